@@ -1,0 +1,5 @@
+"""`python -m txinfer`."""
+
+from txinfer.cli import app
+
+app(prog_name="txinfer")

@@ -1,0 +1,27 @@
+"""The `txinfer` command. It imports no numeric library, so that help appears at once."""
+
+from typing import Annotated
+
+import typer
+
+from txinfer import __version__
+from txinfer.core.commands import command_group
+from txinfer.splicing import commands as splicing
+
+app = command_group("Infer what a sequencing experiment does not measure directly.")
+app.add_typer(splicing.app, name="splicing")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"txinfer {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Declare the options that come before an analysis's name."""

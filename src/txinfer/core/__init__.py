@@ -1,0 +1,1 @@
+"""What every analysis shares. Nothing here knows about any one of them."""

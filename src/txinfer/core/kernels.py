@@ -1,0 +1,30 @@
+"""The one way in which inner loops are compiled."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from txinfer.core.provenance import source_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_folder_digest = functools.cache(source_digest)
+
+
+def kernel(function: Function) -> Function:
+    """Compile with Numba, release the GIL, and keep the machine code for the next run.
+
+    A kernel may call other kernels of its own folder only: Numba's cache watches just the file that
+    defines a function, so the name that it is cached under carries a digest of that folder.
+    """
+    function.__qualname__ += "_" + _folder_digest(Path(inspect.getfile(function)).parent)[:8]
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # Numba raises this when neither the package nor the home is writable; then each run compiles.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)

@@ -1,0 +1,49 @@
+"""What made a result: versions, parameters and input checksums, as kept in `run.json`."""
+
+import hashlib
+import platform
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import txinfer
+
+_LIBRARIES = ("numpy", "numba", "pandas", "pyarrow", "pysam")
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def source_digest(folder: Path = Path(txinfer.__file__).parent) -> str:
+    """A digest of the code and templates under a folder, which changes whenever they do."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.suffix in {".py", ".html"}:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def describe_inputs(paths: Iterable[Path]) -> list[dict[str, str]]:
+    return [{"path": str(path), "sha256": checksum(path)} for path in dict.fromkeys(paths)]
+
+
+def run_record(
+    command: str, parameters: Mapping[str, Any], inputs: Iterable[Mapping[str, str]]
+) -> dict[str, Any]:
+    """The content of `run.json`. It holds no time, so the same run gives the same bytes."""
+    libraries = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    return {
+        "command": command,
+        "versions": {
+            "txinfer": txinfer.__version__,
+            "txinfer_source": source_digest(),
+            "python": platform.python_version(),
+            **libraries,
+        },
+        "parameters": dict(parameters),
+        "seed": parameters.get("seed"),
+        "inputs": list(inputs),
+    }

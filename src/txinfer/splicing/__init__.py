@@ -1,0 +1,1 @@
+"""Which transcripts does a gene make, and how much does each sample use them?"""

@@ -1,0 +1,45 @@
+"""Fixtures for all tests: the real data, and the command as users call it."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real public data, which is not part of the repository."""
+    folder = os.environ.get("TXINFER_TEST_DATA")
+    if not folder:
+        pytest.skip("real data: TXINFER_TEST_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def txinfer():
+    """Run `txinfer ARGS` in a process of its own, and check its exit code."""
+
+    def run(*args, code=0, **options):
+        command = [sys.executable, "-m", "txinfer", *map(str, args)]
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, where everything is installed, a skipped test is a failed one."""
+    report = yield
+    if report.skipped and os.environ.get("TXINFER_FORBID_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"TXINFER_FORBID_SKIPS is set, and this test was skipped: {report.longrepr[-1]}"
+    return report
