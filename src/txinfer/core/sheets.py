@@ -1,0 +1,95 @@
+"""Sample sheets: a `sample` column, columns of files, and any others."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from txinfer.core.errors import InputError, listing
+from txinfer.core.tables import Table, column_key, read_table
+
+# What R and spreadsheets leave in a cell without a file. A sample may still be called NA.
+_NO_FILE = {"", "na", "n/a", "nan", "none", "null", "-"}
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    sheet: Path
+    line: int
+    sample: str
+    files: dict[str, str]
+    """The file columns that are filled in, as they are written."""
+
+    def error(self, cause: str, fix: str, column: str | None = None) -> InputError:
+        return InputError(cause, fix=fix, file=self.sheet, row=self.line, column=column)
+
+    def path(self, column: str) -> Path:
+        """The file that a column names. Relative paths start at the sheet."""
+        path = self.sheet.parent / Path(self.files[column]).expanduser()
+        if not path.is_file():
+            raise self.error(f"there is no file {path}", "Give a path relative to the sheet's folder", column)
+        return path
+
+
+def is_sheet_header(cells: Sequence[str], file_columns: Sequence[str]) -> bool:
+    keys = {column_key(cell) for cell in cells}
+    return "sample" in keys and not keys.isdisjoint(map(column_key, file_columns))
+
+
+def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
+    """The sheet's rows. Each names a sample and a file, and no file is named twice."""
+    expected = f"a sample sheet whose header has 'sample' and one of {listing(file_columns)}"
+    table = read_table(sheet, lambda cells: is_sheet_header(cells, file_columns), expected)
+    if len(table) < 2:
+        raise InputError("the sheet lists no sample", file=sheet, fix="Add a row for each sample")
+    position = _locate_columns(table, ["sample", *file_columns])
+    header = table.row(0)
+    rows = []
+    for index in range(1, len(table)):
+        cells = table.row(index)
+        named = {name: cells[column] for name, column in position.items()}
+        sample = named.pop("sample")
+        if cells == header or (cells[0].startswith("#") and not any(named.values())):
+            continue
+        files = {name: cell for name, cell in named.items() if cell.lower() not in _NO_FILE}
+        rows.append(SheetRow(sheet, int(table.lines[index]), sample, files))
+    _check_rows(rows, file_columns)
+    return rows
+
+
+def _locate_columns(table: Table, names: Sequence[str]) -> dict[str, int]:
+    header = [column_key(cell) for cell in table.row(0)]
+    for name in names:
+        if header.count(column_key(name)) > 1:
+            raise InputError("the column stands twice", file=table.file, column=name, fix="Keep one")
+    if table.lacks_corner() and table.columns[0][1:].to_pylist() == [str(n) for n in range(1, len(table))]:
+        header.insert(0, "")  # R's row numbers
+    return {name: header.index(column_key(name)) for name in names if column_key(name) in header}
+
+
+def _check_rows(rows: list[SheetRow], file_columns: Sequence[str]) -> None:
+    first_use: dict[str, int] = {}
+    spelling: dict[str, str] = {}
+    for row in rows:
+        if not row.sample or not row.sample.isprintable() or len(row.sample) > _LONGEST_NAME:
+            raise row.error(
+                "the sample has no usable name",
+                f"Give one line of at most {_LONGEST_NAME} characters",
+                "sample",
+            )
+        if spelling.setdefault(row.sample.casefold(), row.sample) != row.sample:
+            raise row.error(
+                f"'{row.sample}' and '{spelling[row.sample.casefold()]}' differ only in letter case",
+                "Spell one sample one way, and give different samples different names",
+                "sample",
+            )
+        if not row.files:
+            raise row.error(f"'{row.sample}' has no file", f"Fill in one of {listing(file_columns)}")
+        for column, written in row.files.items():
+            path = os.path.normpath(written)
+            if path in first_use:
+                raise row.error(
+                    f"{written} is already named in row {first_use[path]}", "Name each file once", column
+                )
+            first_use[path] = row.line

@@ -1,0 +1,32 @@
+"""Input files by name and content, whether they lie on disk or inside a zip archive."""
+
+import gzip
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TypeAlias, cast
+
+from txinfer.core.errors import InputError
+
+Source: TypeAlias = Path | zipfile.Path
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+@contextmanager
+def open_source(source: Source) -> Iterator[IO[bytes]]:
+    """The bytes of a file, inflated if it is gzipped. Damage met while reading is an `InputError`."""
+    try:
+        with source.open("rb") as stream:
+            zipped = stream.peek(2).startswith(_GZIP_MAGIC)  # type: ignore[attr-defined]
+            yield cast(IO[bytes], gzip.open(stream)) if zipped else stream
+    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(
+            f"the file is cut short or damaged ({error})", file=str(source), fix="Copy it again"
+        ) from error
+    except UnicodeDecodeError as error:
+        raise InputError(
+            "the file is not UTF-8 text", file=str(source), fix="Save it as UTF-8 (in Excel: CSV UTF-8)"
+        ) from error

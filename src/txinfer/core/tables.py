@@ -1,0 +1,220 @@
+"""The one reader of users' tables (CSV, TSV, gzip, xlsx, Parquet), and the writer of ours.
+
+Every cell is read as text, so `NA` and `001` survive; callers ask for numbers where they need them.
+"""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from txinfer.core.errors import InputError
+from txinfer.core.sources import Source, open_source
+
+RowTest = Callable[[Sequence[str]], bool]
+
+_SEPARATORS = "\t,;| "
+_MOST_TITLE_ROWS = 100
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+# R writes 100000 as 1e+05 and spreadsheets add .0 or ,00; but 1.000 may mean a thousand, so it is refused.
+_WHOLE_NUMBER = r"^(\d{1,15}([.,]00?)?|\d([.,]\d+)?[eE]\+?(0?\d|1[0-4]))$"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Trimmed text cells by column, without the title above the table and without empty rows."""
+
+    file: str
+    columns: list[Any]
+    lines: NDArray[np.int64]
+    """Where each row stands in the file, counted from 1."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, index: int) -> list[str]:
+        return [column[index].as_py() for column in self.columns]
+
+    def lacks_corner(self) -> bool:
+        """Is the header one cell short, as R writes it above row names?"""
+        return len(self) > 1 and self.row(0)[-1] == "" and "" not in self.columns[-1][1:].to_pylist()
+
+    def below_header(self) -> "Table":
+        return Table(self.file, [column[1:] for column in self.columns], self.lines[1:])
+
+    def select(self, keep: NDArray[np.bool_]) -> "Table":
+        if keep.all():
+            return self
+        return Table(self.file, [column.filter(keep) for column in self.columns], self.lines[keep])
+
+    def require(self, valid: Any, column: int, label: str, cause: str, fix: str) -> None:
+        """Stop at the first row that is not `valid`, and quote its cell in front of the `cause`."""
+        valid = np.asarray(valid)
+        if not valid.all():
+            row = int(np.argmin(valid))
+            value = self.columns[column][row].as_py()
+            raise InputError(
+                f"'{value}' {cause}", fix=fix, file=self.file, row=int(self.lines[row]), column=label
+            )
+
+    def whole_numbers(self, column: int, label: str, cells: Any = None) -> NDArray[np.int64]:
+        """A column as integers from 0 up. `cells` stands in for it where a cell holds several values."""
+        cells = self.columns[column] if cells is None else cells
+        try:
+            numbers = cells.cast(pa.int64()).to_numpy()
+            valid = numbers >= 0
+        except pa.ArrowInvalid:
+            valid = np.asarray(pc.match_substring_regex(cells, _WHOLE_NUMBER))
+            numbers = pc.replace_substring(pc.if_else(valid, cells, "0"), ",", ".").cast(pa.float64())
+            numbers = numbers.to_numpy()
+            valid = valid & (numbers == np.rint(numbers))
+        fix = "Write counts and positions as plain digits, without separators or units"
+        self.require(valid, column, label, "is not a whole number of 0 or more", fix)
+        return np.asarray(numbers, dtype=np.int64)
+
+
+def column_key(header: str) -> str:
+    """A header as it is compared: `Fastq 1`, `FASTQ-1` and `fastq_1` are the same column."""
+    return re.sub(r"[\W_]+", "", header).casefold()
+
+
+def read_table(source: Source, starts_table: RowTest, expected: str) -> Table:
+    """Read from the first row that `starts_table` accepts; that row also settles the separator.
+
+    A file of nothing but blank and comment lines gives an empty table. Any other file without such a
+    row is an error that describes what was `expected`.
+    """
+    with open_source(source) as stream:
+        content = stream.read()
+        suffix = Path(source.name).suffix.lower()
+        try:
+            if suffix in _WORKBOOKS:
+                tables = (_from_rows(rows, starts_table) for rows in _worksheets(content))
+                found = next(filter(None, tables), None)
+            elif suffix == ".parquet":
+                found = _from_parquet(content, starts_table)
+            else:
+                found = _from_text(content.decode("utf-8-sig"), starts_table)
+        except (pa.ArrowException, csv.Error, _UnreadableError) as error:
+            raise InputError(
+                f"the table cannot be read ({error})", file=str(source), fix="Save it again"
+            ) from error
+    if found is None:
+        raise InputError("no table was recognised", file=str(source), fix=f"Give {expected}")
+    return _tidy(str(source), *found)
+
+
+def write_table(frame: pd.DataFrame, target: Path | IO[str], header: bool = True) -> None:
+    frame.to_csv(target, sep="\t", index=False, header=header, lineterminator="\n", na_rep="NA")
+
+
+_Found = tuple[list[Any], int]
+"""The columns, and the line of their first row."""
+
+
+class _UnreadableError(Exception):
+    pass
+
+
+def _from_text(text: str, starts_table: RowTest) -> _Found | None:
+    stream = io.StringIO(text, newline=None)
+    offset = 0
+    has_content = False
+    for number, line in enumerate(itertools.islice(stream, _MOST_TITLE_ROWS), start=1):
+        for separator in _SEPARATORS:
+            cells = next(_split([line], separator))
+            if cells and starts_table(cells):
+                return _parse(stream.getvalue()[offset:], separator, len(cells)), number
+        offset += len(line)
+        has_content |= bool(line.strip()) and not line.startswith("#")
+    return None if has_content or stream.read().strip() else ([], 1)
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.strip() for line in lines)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return ([cell.strip() for cell in row] for row in rows)
+
+
+def _parse(text: str, separator: str, width: int) -> list[Any]:
+    """Columns of a delimited text: by Arrow, which is fast, unless its rows differ in length."""
+    first, _, rest = text.partition("\n")
+    # R leaves out the header cell above the row names.
+    width = max(width, len(next(_split([rest[: rest.find("\n")]], separator))))
+    header = next(_split([first], separator))
+    names = [str(index) for index in range(width)]
+    try:
+        body = pyarrow.csv.read_csv(
+            pa.py_buffer(rest.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(rest) * 4 + 1),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return _columns(list(_split(io.StringIO(text), separator)))
+    top = pa.array(header + [""] * (width - len(header)), pa.string())
+    return [pa.concat_arrays([top[i : i + 1], *column.chunks]) for i, column in enumerate(body.columns)]
+
+
+def _columns(rows: list[list[str]]) -> list[Any]:
+    return [pa.array(column, pa.string()) for column in itertools.zip_longest(*rows, fillvalue="")]
+
+
+def _from_rows(rows: list[list[str]], starts_table: RowTest) -> _Found | None:
+    for index, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if cells and starts_table(cells):
+            return _columns(rows[index:]), index + 1
+    return None
+
+
+def _worksheets(content: bytes) -> Iterator[list[list[str]]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    def as_text(cell: object) -> str:
+        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for name in workbook.sheet_names:
+            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            margin = min((i for row in rows for i, cell in enumerate(row) if cell != ""), default=0)
+            yield [[as_text(cell) for cell in row[margin:]] for row in rows]
+    except CalamineError as error:
+        raise _UnreadableError(error) from error
+
+
+def _from_parquet(content: bytes, starts_table: RowTest) -> _Found | None:
+    import pyarrow.parquet
+
+    table = pyarrow.parquet.read_table(pa.py_buffer(content))
+    # pandas stores row names last; a saved CSV has them first.
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    names = sorted(table.column_names, key=lambda name: name not in index)
+    if not starts_table(names):
+        return None
+    columns = [table[name].cast(pa.string()).fill_null("") for name in names]
+    return [pa.concat_arrays([pa.array([n]), *c.chunks]) for n, c in zip(names, columns, strict=True)], 1
+
+
+def _tidy(file: str, columns: list[Any], first_line: int) -> Table:
+    if not columns:
+        return Table(file, [], np.empty(0, dtype=np.int64))
+    rows = len(columns[0])
+    # One array, because a call into Arrow costs more than a small file's cells do.
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays(columns))
+    filled = pc.binary_length(cells).to_numpy().reshape(len(columns), rows) > 0
+    width = int(np.flatnonzero(filled.any(axis=1))[-1]) + 1
+    columns = [cells[index * rows : (index + 1) * rows] for index in range(width)]
+    return Table(file, columns, np.arange(rows) + first_line).select(filled.any(axis=0))

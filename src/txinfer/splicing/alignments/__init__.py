@@ -1,0 +1,1 @@
+"""From BAM, CRAM and SAM to junction counts, in one pass."""

@@ -1,0 +1,4 @@
+"""Strands as small integers, and as BED writes them."""
+
+PLUS, MINUS, UNKNOWN = range(3)
+SYMBOLS = "+-?"
