@@ -16,15 +16,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _folder_digest = functools.cache(source_digest)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile with Numba, release the GIL, and keep the machine code for the next run.
 
     A kernel may call other kernels of its own folder only: Numba's cache watches just the file that
     defines a function, so the name that it is cached under carries a digest of that folder.
     """
     function.__qualname__ += "_" + _folder_digest(Path(inspect.getfile(function)).parent)[:8]
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # Numba raises this when neither the package nor the home is writable; then each run compiles.
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that is inlined into its callers, which spares a reference count on each array a call."""
+    return kernel(function, forceinline=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numba import typed, types
 from numpy.typing import NDArray
 
-from txinfer.core.kernels import kernel
+from txinfer.core.kernels import inner_kernel, kernel
 from txinfer.splicing.alignments import records as bam
 from txinfer.splicing.strands import MINUS, PLUS, UNKNOWN
 
@@ -80,7 +80,7 @@ def scan(data: bam.Bytes, rule: Rule, junctions: Any, awaited: Any, last: NDArra
     return record
 
 
-@kernel
+@inner_kernel
 def _count_alignment(data: bam.Bytes, record: int, end: int, rule: Rule, junctions: Any, awaited: Any) -> bool:
     """Add one alignment's junctions. False if the record is malformed."""
     cigar, operations = bam.locate_cigar(data, record, end)
@@ -117,13 +117,13 @@ def _count_alignment(data: bam.Bytes, record: int, end: int, rule: Rule, junctio
     return True
 
 
-@kernel
+@inner_kernel
 def _add(junctions: Any, key: tuple[int, int, int, int], reads: int, left: int, right: int) -> None:
     rank, earlier_reads, longest_left, longest_right = junctions.get(key, (len(junctions) + 1, 0, 0, 0))
     junctions[key] = (rank, earlier_reads + reads, max(longest_left, left), max(longest_right, right))
 
 
-@kernel
+@inner_kernel
 def _strand(data: bam.Bytes, record: int, end: int, library: int) -> int:
     flag = bam.uint16(data, record + bam.FLAG)
     reverse = bool(flag & bam.REVERSE)
@@ -143,7 +143,7 @@ def _strand(data: bam.Bytes, record: int, end: int, library: int) -> int:
     return UNKNOWN
 
 
-@kernel
+@inner_kernel
 def _mate_counted(data: bam.Bytes, record: int, start: int, end: int, rule: Rule, awaited: Any) -> bool:
     """Has the other mate already counted this junction? If not, and it still may come, remember it."""
     flag = bam.uint16(data, record + bam.FLAG)

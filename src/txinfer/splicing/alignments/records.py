@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from txinfer.core.kernels import kernel
+from txinfer.core.kernels import inner_kernel
 
 Bytes = NDArray[np.uint8]
 
@@ -23,33 +23,33 @@ _VALUE_BYTES = np.zeros(256, dtype=np.int64)
 _VALUE_BYTES[list(b"AcCsSiIfd")] = 1, 1, 1, 2, 2, 4, 4, 4, 8
 
 
-@kernel
+@inner_kernel
 def uint16(data: Bytes, at: int) -> int:
     return np.int64(data[at]) | np.int64(data[at + 1]) << 8  # type: ignore[return-value]
 
 
-@kernel
+@inner_kernel
 def uint32(data: Bytes, at: int) -> int:
     return uint16(data, at) | uint16(data, at + 2) << 16
 
 
-@kernel
+@inner_kernel
 def int32(data: Bytes, at: int) -> int:
     return (uint32(data, at) ^ 0x80000000) - 0x80000000
 
 
-@kernel
+@inner_kernel
 def tags_start(data: Bytes, record: int) -> int:
     bases = uint32(data, record + BASES)
     return cigar_start(data, record) + 4 * uint16(data, record + OPERATIONS) + (bases + 1) // 2 + bases
 
 
-@kernel
+@inner_kernel
 def cigar_start(data: Bytes, record: int) -> int:
     return record + NAME + int(data[record + NAME_LENGTH])
 
 
-@kernel
+@inner_kernel
 def find_tag(data: Bytes, at: int, end: int, tag: int, kind: int) -> int:
     """Where the value of a tag of one type starts, or ABSENT, or MALFORMED."""
     while at < end:
@@ -72,7 +72,7 @@ def find_tag(data: Bytes, at: int, end: int, tag: int, kind: int) -> int:
     return ABSENT
 
 
-@kernel
+@inner_kernel
 def locate_cigar(data: Bytes, record: int, end: int) -> tuple[int, int]:
     """Where the CIGAR starts and how many operations it has (MALFORMED if it cannot be read).
 
@@ -89,7 +89,7 @@ def locate_cigar(data: Bytes, record: int, end: int) -> tuple[int, int]:
     return start, operations
 
 
-@kernel
+@inner_kernel
 def fragment_hash(data: Bytes, record: int) -> int:
     """The same for both mates of one alignment of a fragment."""
     value = int32(data, record + POSITION) + int32(data, record + MATE_POSITION)
@@ -98,7 +98,7 @@ def fragment_hash(data: Bytes, record: int) -> int:
     return value
 
 
-@kernel
+@inner_kernel
 def mix(value: int, more: int) -> int:
     value = (value ^ more) * 0x2545F4914F6CDD1D
     return value ^ (value >> 29)

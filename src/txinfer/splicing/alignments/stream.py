@@ -19,7 +19,7 @@ import deflate
 from txinfer.core.errors import InputError
 from txinfer.core.parallel import ordered_map, thread_count
 
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 1 << 18  # small enough for a batch to stay in the processor's cache once inflated
 
 _BLOCK_START = b"\x1f\x8b\x08\x04"
 _BLOCK_HEADER = struct.Struct("<4s8x4sH")
