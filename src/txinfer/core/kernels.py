@@ -23,7 +23,8 @@ def kernel(function: Function, **options: Any) -> Function:
     defines a function, so the name that it is cached under carries a digest of that folder.
     """
     function.__qualname__ += "_" + _folder_digest(Path(inspect.getfile(function)).parent)[:8]
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    # Reordering sums lets them be vectorised. The other fastmath flags would break infinities.
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc"}, **options)(function)
     # Numba raises this when neither the package nor the home is writable; then each run compiles.
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()

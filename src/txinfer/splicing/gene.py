@@ -16,6 +16,7 @@ class Gene:
     strand: str
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
+    annotated: NDArray[np.bool_]
     samples: NDArray[np.int64]
     """Positions in the cohort's sample list of the samples that have a read here, ascending."""
     counts: NDArray[np.int32]

@@ -50,3 +50,23 @@ class JunctionSettings:
         _require("--min-intron", self.min_intron, 0)
         _require("--max-intron", self.max_intron, self.min_intron, 2**32)
         _require("--min-mapq", self.min_mapq, 0, 255)
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """BSEEJ's parameters. `k`, `eta` and `alpha` are learnt from each gene's data when they are None."""
+
+    k: int | None = None
+    max_iter: int = 1000
+    eta: float | None = None
+    alpha: float | None = None
+    r: float = 1.0
+    s: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _require("--clusters", self.k, 1, MOST_TRANSCRIPTS)
+        _require("--max_iter", self.max_iter, 1, MOST_SWEEPS)
+        for name in ("eta", "alpha", "r", "s"):
+            _require(f"--{name}", getattr(self, name), 1e-6, 1e6)
+        _require("--seed", self.seed, 0)
