@@ -1,26 +1,20 @@
 """What all commands share: how they start, how they fail, and their common options."""
 
+import dataclasses
+import functools
+import inspect
 import logging
 import os
-from enum import StrEnum
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from txinfer.core.errors import InputError
-
-BAD_INPUT = 2
-SYSTEM_FAULT = 1
-
-
-class Preset(StrEnum):
-    DEFAULT = "default"
-    PUBLISHED = "published"
-
+from txinfer.core.errors import BAD_INPUT, SYSTEM_FAULT, InputError
 
 OutputFolder = Annotated[Path, typer.Option("-o", "--outdir", "--out_dir", help="Folder for the results.")]
-Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
 Threads = Annotated[
     int | None,
     typer.Option(min=1, show_default="all cores", help="Threads to use. Results do not depend on it."),
@@ -58,8 +52,36 @@ def command_group(description: str | None = None) -> typer.Typer:
     )
 
 
-def run_stage(command: Any) -> None:
-    """Run one command as a program of its own, as the executables in `bin/` do."""
-    app = command_group()
-    app.command()(command)
-    app()
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command an option for each field of its dataclass parameters, and pass it the dataclasses.
+
+    So a setting is declared once, however many commands take it. A short flag that two of a command's
+    settings claim goes to neither.
+    """
+    parameters = inspect.signature(command).parameters.values()
+    groups = {each.name: each.annotation for each in parameters if isinstance(each.annotation, type)}
+    groups = {name: kind for name, kind in groups.items() if dataclasses.is_dataclass(kind)}
+    fields = [field for kind in groups.values() for field in dataclasses.fields(kind)]
+    claims = Counter(flag for field in fields for flag in field.metadata["flags"])
+    options = []
+    for kind in groups.values():
+        for field in dataclasses.fields(kind):
+            flags = [flag for flag in field.metadata["flags"] if claims[flag] == 1]
+            option = typer.Option(*flags, rich_help_panel=kind.TITLE, **field.metadata["option"])
+            annotation = Annotated[field.type, option]  # type: ignore[name-defined]
+            options.append(
+                inspect.Parameter(
+                    field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation
+                )
+            )
+
+    @functools.wraps(command)
+    def expanded(**values: Any) -> None:
+        for name, kind in groups.items():
+            values[name] = kind(**{field.name: values.pop(field.name) for field in dataclasses.fields(kind)})
+        command(**values)
+
+    signature = inspect.Signature([*(each for each in parameters if each.name not in groups), *options])
+    expanded.__signature__ = signature  # type: ignore[attr-defined]
+    expanded.__annotations__ = {name: each.annotation for name, each in signature.parameters.items()}
+    return expanded

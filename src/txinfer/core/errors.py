@@ -5,6 +5,9 @@ import importlib.util
 from collections.abc import Iterable
 from pathlib import Path
 
+BAD_INPUT = 2
+SYSTEM_FAULT = 1
+
 
 class InputError(ValueError):
     """Bad input. The message gives the place, the cause and the fix; commands exit with code 2."""

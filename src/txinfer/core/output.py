@@ -1,5 +1,6 @@
 """Output that appears whole or not at all, and never at the cost of a file that is the user's."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -12,13 +13,18 @@ from typing import Any
 from urllib.parse import quote
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.provenance import write_record
 
 RUN_RECORD = "run.json"
+
+_LONGEST_STEM = 150
 
 
 def file_name(text: str) -> str:
     """A user's identifier as a safe file name. Different identifiers give different names."""
     escaped = quote(text, safe="")
+    if len(escaped) > _LONGEST_STEM:
+        escaped = f"{escaped[:_LONGEST_STEM]}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
     return f"%{ord(escaped[0]):02X}{escaped[1:]}" if escaped.startswith((".", "-", "~")) else escaped
 
 
@@ -71,8 +77,7 @@ def output_folder(target: Path, planned: Iterable[str] = ()) -> Iterator[Staging
         yield staging
         files = (path for path in staging.path.rglob("*") if path.is_file())
         written = sorted(path.relative_to(staging.path).as_posix() for path in files)
-        record = json.dumps({**staging.record, "outputs": written}, indent=2, default=str)
-        (staging.path / RUN_RECORD).write_text(record + "\n", encoding="utf-8")
+        write_record(staging.path / RUN_RECORD, {**staging.record, "outputs": written})
         if target.exists():
             _replace_run(staging.path, target, [*written, RUN_RECORD])
         else:

@@ -1,6 +1,7 @@
 """What made a result: versions, parameters and input checksums, as kept in `run.json`."""
 
 import hashlib
+import json
 import platform
 import sys
 from collections.abc import Iterable, Mapping
@@ -30,13 +31,10 @@ def describe_inputs(paths: Iterable[Path]) -> list[dict[str, str]]:
     return [{"path": str(path), "sha256": checksum(path)} for path in dict.fromkeys(paths)]
 
 
-def run_record(
-    command: str, parameters: Mapping[str, Any], inputs: Iterable[Mapping[str, str]]
-) -> dict[str, Any]:
+def run_record(parameters: Mapping[str, Any], inputs: Iterable[Mapping[str, str]]) -> dict[str, Any]:
     """The content of `run.json`. It holds no time, so the same run gives the same bytes."""
     libraries = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
     return {
-        "command": command,
         "versions": {
             "txinfer": txinfer.__version__,
             "txinfer_source": source_digest(),
@@ -47,3 +45,7 @@ def run_record(
         "seed": parameters.get("seed"),
         "inputs": list(inputs),
     }
+
+
+def write_record(target: Path, record: Mapping[str, Any]) -> None:
+    target.write_text(json.dumps(record, indent=2, default=str) + "\n", encoding="utf-8")

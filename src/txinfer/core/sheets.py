@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from txinfer.core.errors import InputError, listing
-from txinfer.core.tables import Table, column_key, read_table
+from txinfer.core.tables import Table, column_key, first_row, read_table
 
 # What R and spreadsheets leave in a cell without a file. A sample may still be called NA.
 _NO_FILE = {"", "na", "n/a", "nan", "none", "null", "-"}
@@ -40,7 +40,7 @@ def is_sheet_header(cells: Sequence[str], file_columns: Sequence[str]) -> bool:
 def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
     """The sheet's rows. Each names a sample and a file, and no file is named twice."""
     expected = f"a sample sheet whose header has 'sample' and one of {listing(file_columns)}"
-    table = read_table(sheet, lambda cells: is_sheet_header(cells, file_columns), expected)
+    table = read_table(sheet, first_row(lambda cells: is_sheet_header(cells, file_columns)), expected)
     if len(table) < 2:
         raise InputError("the sheet lists no sample", file=sheet, fix="Add a row for each sample")
     position = _locate_columns(table, ["sample", *file_columns])

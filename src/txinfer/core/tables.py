@@ -7,7 +7,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -22,10 +22,12 @@ from numpy.typing import NDArray
 from txinfer.core.errors import InputError
 from txinfer.core.sources import Source, open_source
 
-RowTest = Callable[[Sequence[str]], bool]
+StartFinder = Callable[[Iterable[list[str]]], int | None]
+"""Given the first rows of a file, which of them starts the table?"""
 
 _SEPARATORS = "\t,;| "
 _MOST_TITLE_ROWS = 100
+_ARROW_BLOCK = 1 << 24
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # R writes 100000 as 1e+05 and spreadsheets add .0 or ,00; but 1.000 may mean a thousand, so it is refused.
 _WHOLE_NUMBER = r"^(\d{1,15}([.,]00?)?|\d([.,]\d+)?[eE]\+?(0?\d|1[0-4]))$"
@@ -89,23 +91,22 @@ def column_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header).casefold()
 
 
-def read_table(source: Source, starts_table: RowTest, expected: str) -> Table:
-    """Read from the first row that `starts_table` accepts; that row also settles the separator.
+def read_table(source: Source, find_start: StartFinder, expected: str) -> Table:
+    """Read from the row that `find_start` picks among the first rows; that also settles the separator.
 
     A file of nothing but blank and comment lines gives an empty table. Any other file without such a
     row is an error that describes what was `expected`.
     """
     with open_source(source) as stream:
         content = stream.read()
-        suffix = Path(source.name).suffix.lower()
+        suffix = source.suffix.lower()
         try:
             if suffix in _WORKBOOKS:
-                tables = (_from_rows(rows, starts_table) for rows in _worksheets(content))
-                found = next(filter(None, tables), None)
+                found = _from_workbook(content, find_start)
             elif suffix == ".parquet":
-                found = _from_parquet(content, starts_table)
+                found = _from_parquet(content, find_start)
             else:
-                found = _from_text(content.decode("utf-8-sig"), starts_table)
+                found = _from_text(content.decode("utf-8-sig"), find_start)
         except (pa.ArrowException, csv.Error, _UnreadableError) as error:
             raise InputError(
                 f"the table cannot be read ({error})", file=str(source), fix="Save it again"
@@ -113,6 +114,31 @@ def read_table(source: Source, starts_table: RowTest, expected: str) -> Table:
     if found is None:
         raise InputError("no table was recognised", file=str(source), fix=f"Give {expected}")
     return _tidy(str(source), *found)
+
+
+def first_row(test: Callable[[Sequence[str]], bool]) -> StartFinder:
+    """The table starts at the first row that passes `test`."""
+    return lambda rows: next((index for index, cells in enumerate(rows) if cells and test(cells)), None)
+
+
+def read_result(
+    path: Path, types: Mapping[str, str], only: tuple[str, Sequence[str]] | None = None
+) -> pd.DataFrame:
+    """A table that `write_table` wrote, or `only` the rows in which a column has one of some values.
+
+    `types` names the columns whose cells could mislead: NA is a missing "double" but a valid "string".
+    """
+    batches = pyarrow.csv.open_csv(
+        path,
+        pyarrow.csv.ReadOptions(block_size=_ARROW_BLOCK),
+        pyarrow.csv.ParseOptions(delimiter="\t"),
+        pyarrow.csv.ConvertOptions(column_types=dict(types)),
+    )
+    wanted = (
+        batch.filter(pc.is_in(batch[only[0]], pa.array(only[1]))) if only else batch for batch in batches
+    )
+    frame: pd.DataFrame = pa.Table.from_batches(wanted, batches.schema).to_pandas()
+    return frame
 
 
 def write_table(frame: pd.DataFrame, target: Path | IO[str], header: bool = True) -> None:
@@ -127,43 +153,42 @@ class _UnreadableError(Exception):
     pass
 
 
-def _from_text(text: str, starts_table: RowTest) -> _Found | None:
-    stream = io.StringIO(text, newline=None)
-    offset = 0
-    has_content = False
-    for number, line in enumerate(itertools.islice(stream, _MOST_TITLE_ROWS), start=1):
-        for separator in _SEPARATORS:
-            cells = next(_split([line], separator))
-            if cells and starts_table(cells):
-                return _parse(stream.getvalue()[offset:], separator, len(cells)), number
-        offset += len(line)
-        has_content |= bool(line.strip()) and not line.startswith("#")
-    return None if has_content or stream.read().strip() else ([], 1)
+def _from_text(text: str, find_start: StartFinder) -> _Found | None:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = list(itertools.islice(re.finditer(".*\n?", text), _MOST_TITLE_ROWS))
+    for separator in _SEPARATORS:
+        start = find_start(_split(line.group(), separator) for line in lines)
+        if start is not None:
+            header = _split(lines[start].group(), separator)
+            return _parse(header, text[lines[start].end() :], separator), start + 1
+    return None if re.search(r"^[ \t]*[^#\s]", text, re.MULTILINE) else ([], 1)
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip() for line in lines)
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return ([cell.strip() for cell in row] for row in rows)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _parse(text: str, separator: str, width: int) -> list[Any]:
+def _split(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(_rows([line], separator))]
+
+
+def _parse(header: list[str], rest: str, separator: str) -> list[Any]:
     """Columns of a delimited text: by Arrow, which is fast, unless its rows differ in length."""
-    first, _, rest = text.partition("\n")
-    # R leaves out the header cell above the row names.
-    width = max(width, len(next(_split([rest[: rest.find("\n")]], separator))))
-    header = next(_split([first], separator))
+    # The second row may be the longer: R leaves out the header cell above the row names.
+    width = max(len(header), len(_split(rest[: rest.find("\n")], separator)))
     names = [str(index) for index in range(width)]
     try:
         body = pyarrow.csv.read_csv(
             pa.py_buffer(rest.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(rest) * 4 + 1),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_ARROW_BLOCK),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
-        return _columns(list(_split(io.StringIO(text), separator)))
+        return _columns([header, *_rows(rest.split("\n"), separator)])
     top = pa.array(header + [""] * (width - len(header)), pa.string())
     return [pa.concat_arrays([top[i : i + 1], *column.chunks]) for i, column in enumerate(body.columns)]
 
@@ -172,10 +197,11 @@ def _columns(rows: list[list[str]]) -> list[Any]:
     return [pa.array(column, pa.string()) for column in itertools.zip_longest(*rows, fillvalue="")]
 
 
-def _from_rows(rows: list[list[str]], starts_table: RowTest) -> _Found | None:
-    for index, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if cells and starts_table(cells):
-            return _columns(rows[index:]), index + 1
+def _from_workbook(content: bytes, find_start: StartFinder) -> _Found | None:
+    for rows in _worksheets(content):
+        start = find_start(rows[:_MOST_TITLE_ROWS])
+        if start is not None:
+            return _columns(rows[start:]), start + 1
     return None
 
 
@@ -195,17 +221,19 @@ def _worksheets(content: bytes) -> Iterator[list[list[str]]]:
         raise _UnreadableError(error) from error
 
 
-def _from_parquet(content: bytes, starts_table: RowTest) -> _Found | None:
+def _from_parquet(content: bytes, find_start: StartFinder) -> _Found | None:
     import pyarrow.parquet
 
     table = pyarrow.parquet.read_table(pa.py_buffer(content))
     # pandas stores row names last; a saved CSV has them first.
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     names = sorted(table.column_names, key=lambda name: name not in index)
-    if not starts_table(names):
-        return None
-    columns = [table[name].cast(pa.string()).fill_null("") for name in names]
-    return [pa.concat_arrays([pa.array([n]), *c.chunks]) for n, c in zip(names, columns, strict=True)], 1
+    columns = [
+        pa.concat_arrays([pa.array([name]), *table[name].cast(pa.string()).fill_null("").chunks])
+        for name in names
+    ]
+    start = find_start(map(list, zip(*(column[:2].to_pylist() for column in columns), strict=True)))
+    return None if start is None else ([column[start:] for column in columns], start + 1)
 
 
 def _tidy(file: str, columns: list[Any], first_line: int) -> Table:

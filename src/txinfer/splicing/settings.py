@@ -1,13 +1,19 @@
-"""Every splicing setting with its default, and the checks on them. No numeric library is imported."""
+"""Every splicing setting with its default, flags and bounds. No numeric library is imported."""
 
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import ClassVar
 
 from txinfer.core.errors import InputError
+from txinfer.core.settings import Preset, check_ranges, choose, setting
 
-MOST_TRANSCRIPTS = 30
-MOST_SWEEPS = 1_000_000
+PUBLISHED_ETA, PUBLISHED_ALPHA = 0.01, 1.0
+
+_POSITION = (0, 2**31)
+_SHIFT = (-1000, 1000)
+_PRIOR = (1e-6, 1e6)
+_LEARNT = "learnt for each gene"
 
 
 class Strand(StrEnum):
@@ -17,56 +23,101 @@ class Strand(StrEnum):
     RF = "rf"
     FR = "fr"
 
-    @classmethod
-    def _missing_(cls, value: object) -> "Strand":
-        numbered = {"0": cls.XS, "1": cls.RF, "2": cls.FR}  # regtools before 1.0
-        known = {**{member.value: member for member in cls}, **numbered}
-        if str(value).lower() not in known:
-            raise InputError(f"--strand is '{value}'", fix="Give xs (or 0), rf (or 1) or fr (or 2)")
-        return known[str(value).lower()]
 
-
-def _require(option: str, value: float | None, lowest: float, highest: float = math.inf) -> None:
-    if value is not None and not lowest <= value <= highest:
-        wanted = f"from {lowest:g} to {highest:g}" if highest < math.inf else f"of at least {lowest:g}"
-        raise InputError(f"{option} is {value}", fix=f"Give a value {wanted}")
-
-
-@dataclass(frozen=True)
+@dataclass
 class JunctionSettings:
     """Which alignments and junctions count. The defaults are the published recipe's."""
 
-    strand: Strand | str = Strand.XS
-    min_anchor: int = 6
-    min_intron: int = 50
-    max_intron: int = 500_000
-    min_mapq: int = 0
-    primary_only: bool = False
-    fragments: bool = False
+    TITLE: ClassVar[str] = "Counting junctions"
+
+    strand: str = setting(
+        "xs",
+        "-s",
+        "--strand",
+        metavar="xs|rf|fr",
+        help="xs (or 0): from the aligner's tags. rf (1): first-strand library. fr (2): second-strand.",
+    )
+    min_anchor: int = setting(6, "-a", "--min-anchor", within=_POSITION, help="Aligned bases on each side.")
+    min_intron: int = setting(50, "-m", "--min-intron", within=(1, 2**31), help="Shortest intron.")
+    max_intron: int = setting(500_000, "-M", "--max-intron", within=_POSITION, help="Longest intron.")
+    min_mapq: int = setting(0, "-q", "--min-mapq", within=(0, 255), help="Lowest mapping quality.")
+    primary_only: bool = setting(False, "--primary-only", help="Skip secondary and supplementary alignments.")
+    fragments: bool = setting(False, "--fragments", help="Count a junction once where mates overlap.")
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "strand", Strand(self.strand))
-        _require("--min-anchor", self.min_anchor, 0, 2**31)
-        _require("--min-intron", self.min_intron, 0)
-        _require("--max-intron", self.max_intron, self.min_intron, 2**32)
-        _require("--min-mapq", self.min_mapq, 0, 255)
+        numbered = dict(zip("012", Strand, strict=True))  # as regtools spelt them before 1.0
+        self.strand = choose(Strand, numbered.get(str(self.strand), self.strand), "--strand")
+        check_ranges(self)
+        if self.max_intron < self.min_intron:
+            raise InputError("--max-intron is below --min-intron", fix="Raise the one or lower the other")
 
 
-@dataclass(frozen=True)
+@dataclass
+class CohortSettings:
+    """Which introns are kept, and which gene is fitted."""
+
+    TITLE: ClassVar[str] = "Filtering and grouping"
+
+    gene: str | None = setting(
+        None,
+        "-g",
+        "--gene",
+        help="With --gtf, fit only the gene of this ID or name. Without, the input is one gene so named.",
+    )
+    preset: str = setting(
+        "default",
+        "--preset",
+        metavar="default|published",
+        help="published: 30 reads in each sample, the 90% overlap step, and BSEEJ's priors.",
+    )
+    min_reads: int = setting(
+        3,
+        "--min-reads",
+        within=(1, math.inf),
+        help="Reads over all samples that an unannotated intron needs.",
+    )
+    min_share: float = setting(
+        0.01, "--min-share", within=(0, 1), help="And its share of the strongest overlapping intron's reads."
+    )
+    shift_starts: int = setting(0, "--shift-starts", within=_SHIFT, help="Add this to each intron's start.")
+    shift_ends: int = setting(0, "--shift-ends", within=_SHIFT, help="Add this to each intron's end.")
+
+    def __post_init__(self) -> None:
+        self.preset = choose(Preset, self.preset, "--preset")
+        check_ranges(self)
+        if self.gene is not None and not (self.gene and self.gene.isprintable()):
+            raise InputError(f"--gene is {self.gene!r}", fix="Give a name of one line")
+
+
+@dataclass
 class ModelSettings:
-    """BSEEJ's parameters. `k`, `eta` and `alpha` are learnt from each gene's data when they are None."""
+    """BSEEJ's parameters, under its flags."""
 
-    k: int | None = None
-    max_iter: int = 1000
-    eta: float | None = None
-    alpha: float | None = None
-    r: float = 1.0
-    s: float = 1.0
-    seed: int = 0
+    TITLE: ClassVar[str] = "The model"
+
+    k: int | None = setting(
+        None, "-k", "--clusters", within=(1, 30), show_default=_LEARNT, help="Transcripts in each gene."
+    )
+    max_iter: int = setting(
+        1000, "-i", "--max_iter", "--max-iter", within=(1, 1_000_000), help="Most sweeps of each chain."
+    )
+    eta: float | None = setting(
+        None, "-e", "--eta", within=_PRIOR, show_default=_LEARNT, help="Dirichlet prior on intron weights."
+    )
+    alpha: float | None = setting(
+        None, "-a", "--alpha", within=_PRIOR, show_default=_LEARNT, help="Dirichlet prior on usage."
+    )
+    r: float = setting(1.0, "-r", "--r", within=_PRIOR, help="Beta prior on holding an intron.")
+    s: float = setting(1.0, "-s", "--s", within=_PRIOR, help="Beta prior on not holding one.")
+    seed: int = setting(0, "--seed", within=(0, math.inf), help="Seed of the random numbers.")
+    bseej_csv: bool = setting(
+        False, "--bseej-csv", help="Write BSEEJ's CSV for every gene, not only when there is one gene."
+    )
 
     def __post_init__(self) -> None:
-        _require("--clusters", self.k, 1, MOST_TRANSCRIPTS)
-        _require("--max_iter", self.max_iter, 1, MOST_SWEEPS)
-        for name in ("eta", "alpha", "r", "s"):
-            _require(f"--{name}", getattr(self, name), 1e-6, 1e6)
-        _require("--seed", self.seed, 0)
+        check_ranges(self)
+
+    def apply_preset(self, preset: str) -> None:
+        """Priors that were not given take the preset's values."""
+        if preset == Preset.PUBLISHED:
+            self.eta, self.alpha = self.eta or PUBLISHED_ETA, self.alpha or PUBLISHED_ALPHA

@@ -58,7 +58,9 @@ def simulate_gene(
     stray_rates = rng.exponential(size=len(introns)) * ~held.any(axis=0)
     shares = usage @ profiles + scenario.stray_share * stray_rates / max(stray_rates.sum(), 1e-9)
     shares *= rng.lognormal(0, scenario.sample_spread, shares.shape)
-    shares *= np.exp(np.outer(rng.normal(0, scenario.tilt_spread, len(usage)), np.linspace(0, 1, len(introns))))
+    shares *= np.exp(
+        np.outer(rng.normal(0, scenario.tilt_spread, len(usage)), np.linspace(0, 1, len(introns)))
+    )
     depths = rng.poisson(scenario.reads * rng.lognormal(0, scenario.depth_spread, len(usage)))
     counts = rng.multinomial(depths, shares / shares.sum(axis=1, keepdims=True)).astype(np.int32)
 

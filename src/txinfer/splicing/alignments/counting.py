@@ -81,7 +81,9 @@ def scan(data: bam.Bytes, rule: Rule, junctions: Any, awaited: Any, last: NDArra
 
 
 @inner_kernel
-def _count_alignment(data: bam.Bytes, record: int, end: int, rule: Rule, junctions: Any, awaited: Any) -> bool:
+def _count_alignment(
+    data: bam.Bytes, record: int, end: int, rule: Rule, junctions: Any, awaited: Any
+) -> bool:
     """Add one alignment's junctions. False if the record is malformed."""
     cigar, operations = bam.locate_cigar(data, record, end)
     if operations == bam.MALFORMED:
@@ -105,7 +107,9 @@ def _count_alignment(data: bam.Bytes, record: int, end: int, rule: Rule, junctio
                     strand = _strand(data, record, end, rule.library)
                 if strand == bam.MALFORMED:
                     return False
-                repeated = rule.fragments and _mate_counted(data, record, intron_start, intron_end, rule, awaited)
+                repeated = rule.fragments and _mate_counted(
+                    data, record, intron_start, intron_end, rule, awaited
+                )
                 key = (bam.int32(data, record + bam.CONTIG), intron_start, intron_end, strand)
                 _add(junctions, key, 0 if repeated else 1, left, anchor)
                 intron_start = -1

@@ -18,7 +18,11 @@ from txinfer.splicing.strands import SYMBOLS
 
 CONTIG, START, END, STRAND, RANK, READS, LEFT, RIGHT = range(8)
 
-_LIBRARY = {Strand.XS: counting.FROM_TAGS, Strand.RF: counting.FIRST_STRAND, Strand.FR: counting.SECOND_STRAND}
+_LIBRARY = {
+    Strand.XS: counting.FROM_TAGS,
+    Strand.RF: counting.FIRST_STRAND,
+    Strand.FR: counting.SECOND_STRAND,
+}
 _LARGEST_RECORD = 1 << 28
 
 
@@ -57,7 +61,9 @@ def write_bed12(junctions: Junctions, target: Path) -> None:
             )
 
 
-def _count(path: Path, settings: JunctionSettings, threads: int | None) -> tuple[list[str], NDArray[np.int64]]:
+def _count(
+    path: Path, settings: JunctionSettings, threads: int | None
+) -> tuple[list[str], NDArray[np.int64]]:
     with closing(inflated_batches(path, threads)) as batches:
         contigs, is_sorted, first_records = _read_header(path, batches)
         rule = counting.Rule(

@@ -12,7 +12,9 @@ from txinfer.core.errors import InputError, listing
 from txinfer.core.sources import open_source
 from txinfer.splicing.strands import MINUS, PLUS, UNKNOWN
 
-_STRAND_OF_MOTIF = dict.fromkeys(("GTAG", "GCAG", "ATAC"), PLUS) | dict.fromkeys(("CTAC", "CTGC", "GTAT"), MINUS)
+_STRAND_OF_MOTIF = dict.fromkeys(("GTAG", "GCAG", "ATAC"), PLUS) | dict.fromkeys(
+    ("CTAC", "CTGC", "GTAT"), MINUS
+)
 
 _Fetch = Callable[[int, int], str]
 

@@ -111,5 +111,8 @@ def _mix_usage(
     if target.learn_alpha:
         current = metropolis.log_joint(target, state)
         for move in range(0 if target.shared_coverage else len(sizes) - 1, len(sizes)):
-            previous, current = current, metropolis.step_together(rng, target, state, move, sizes[move], current)
+            previous, current = (
+                current,
+                metropolis.step_together(rng, target, state, move, sizes[move], current),
+            )
             sizes[move] *= math.exp(tuning * ((current != previous) - _WANTED_ACCEPTANCE))

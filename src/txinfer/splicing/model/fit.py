@@ -72,7 +72,9 @@ def fit_gene(gene: Gene, settings: ModelSettings) -> GeneFit:
         intron_probability=np.tensordot(weights, memberships, axes=1)[order],
         chain_probability=(weights @ exists * np.where(held, posterior.holding, 1).min(axis=1))[order],
         phase_probability=np.average(exists[same_introns], axis=0, weights=weights[same_introns])[order],
-        profiles=read_profiles(best.coverage, np.where(best.deviation > 0, best.deviation, 1.0) * held)[order],
+        profiles=read_profiles(best.coverage, np.where(best.deviation > 0, best.deviation, 1.0) * held)[
+            order
+        ],
         usage=mean[order],
         lower=np.minimum(lower, mean)[order],
         upper=np.maximum(upper, mean)[order],
@@ -143,5 +145,7 @@ def _pooled_usage(
         draws = sample_posterior(gene, found, found.candidates[index].mode, settings, rng, brief=True).usage
         stands_for = _counterparts(structures[0], structures[index]) == np.arange(len(structures[0]))[:, None]
         count = round(len(posterior.usage) * weights[index] / weights[0])
-        pooled.append(stands_for.astype(np.float64) @ draws[np.linspace(0, len(draws) - 1, count).astype(int)])
+        pooled.append(
+            stands_for.astype(np.float64) @ draws[np.linspace(0, len(draws) - 1, count).astype(int)]
+        )
     return np.concatenate(pooled)

@@ -42,7 +42,9 @@ def log_likelihoods(target: Target, state: State, usage: Floats) -> Floats:
 
 
 @kernel
-def step_usage(rng: np.random.Generator, target: Target, state: State, steps: Floats, current: Floats) -> None:
+def step_usage(
+    rng: np.random.Generator, target: Target, state: State, steps: Floats, current: Floats
+) -> None:
     """A random walk for each sample, shaped by `steps` [N, K, K]. `current` holds their log likelihoods."""
     usage = state.usage
     transcripts, samples = usage.shape
@@ -67,14 +69,18 @@ def step_usage(rng: np.random.Generator, target: Target, state: State, steps: Fl
 
 
 @kernel
-def step_together(rng: np.random.Generator, target: Target, state: State, move: int, size: float, current: float) -> float:
+def step_together(
+    rng: np.random.Generator, target: Target, state: State, move: int, size: float, current: float
+) -> float:
     """Move all samples at once, and return the new `log_joint`; `current` is the old.
 
     Moves below K trade that transcript's abundance against coverage. Move K draws the samples towards or
     away from the cohort's usage while alpha follows.
     """
     transcripts, samples = state.usage.shape
-    trial = State(state.usage.copy(), state.alpha.copy(), state.coverage.copy(), state.deviation, state.evenness)
+    trial = State(
+        state.usage.copy(), state.alpha.copy(), state.coverage.copy(), state.deviation, state.evenness
+    )
     log_factor = size * rng.standard_normal()
     log_jacobian = 0.0
     if move < transcripts:

@@ -22,7 +22,9 @@ def as_flags(structures: Sequence[Structure], introns: int) -> Flags:
     """[structure, K, V]. Structures with fewer transcripts end in empty rows."""
     most, width = max(map(len, structures)), (introns + 7) // 8
     padded = (transcript for each in structures for transcript in each + (0,) * (most - len(each)))
-    packed = np.frombuffer(b"".join([transcript.to_bytes(width, "little") for transcript in padded]), np.uint8)
+    packed = np.frombuffer(
+        b"".join([transcript.to_bytes(width, "little") for transcript in padded]), np.uint8
+    )
     bits = np.unpackbits(packed.reshape(len(structures), most, width), 2, introns, bitorder="little")
     return bits.view(np.bool_)
 

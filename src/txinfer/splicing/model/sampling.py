@@ -43,12 +43,19 @@ class Posterior:
 
 
 def sample_posterior(
-    gene: Gene, found: Found, mode: Mode, settings: ModelSettings, rng: np.random.Generator, brief: bool = False
+    gene: Gene,
+    found: Found,
+    mode: Mode,
+    settings: ModelSettings,
+    rng: np.random.Generator,
+    brief: bool = False,
 ) -> Posterior:
     """A `brief` run, for a rival structure, is one chain and one block."""
     transcripts, samples = mode.usage.shape
     target = _target(gene, found, mode, settings)
-    chains = [Chain(rng, target, _start(target, found, mode, settings, rng)) for _ in range(1 if brief else 2)]
+    chains = [
+        Chain(rng, target, _start(target, found, mode, settings, rng)) for _ in range(1 if brief else 2)
+    ]
     warm_up = min(_WARM_UP, settings.max_iter // 2)
     limit = settings.max_iter - warm_up
     thinning = -(-limit // _MOST_DRAWS)
@@ -61,7 +68,9 @@ def sample_posterior(
         draws = np.stack([chain.draws for chain in chains])
         r_hat, ess = _diagnose(draws, skip=brief or transcripts == 1)
         posterior = Posterior(
-            usage=np.broadcast_to(np.concatenate(draws), (draws.shape[0] * draws.shape[1], transcripts, samples)),
+            usage=np.broadcast_to(
+                np.concatenate(draws), (draws.shape[0] * draws.shape[1], transcripts, samples)
+            ),
             holding=np.mean([chain.holding for chain in chains], axis=0),
             emitting=np.mean([chain.emitting for chain in chains], axis=0),
             sweeps=warm_up + chains[0].sweeps,
@@ -98,7 +107,9 @@ def _target(gene: Gene, found: Found, mode: Mode, settings: ModelSettings) -> Ta
     )
 
 
-def _start(target: Target, found: Found, mode: Mode, settings: ModelSettings, rng: np.random.Generator) -> State:
+def _start(
+    target: Target, found: Found, mode: Mode, settings: ModelSettings, rng: np.random.Generator
+) -> State:
     """The mode, pushed along its least certain directions so that chains that do not mix disagree."""
     usage = mode.usage[:, : target.counts.shape[1]].copy()
     typical, coverage, deviation = mode.typical.copy(), mode.coverage.copy(), mode.deviation.copy()

@@ -82,7 +82,9 @@ class _Search:
         return Found(self._with_rivals(best, ranked), self.data.counts, self.priors, self.excess_variance)
 
     def _observations(self, counts: Floats) -> Observations:
-        return Observations(counts, background.background_scores(counts, self.share_explained), self.moves.overlaps)
+        return Observations(
+            counts, background.background_scores(counts, self.share_explained), self.moves.overlaps
+        )
 
     def _first_guess(self) -> Candidate:
         introns, samples = self.counts.shape

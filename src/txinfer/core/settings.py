@@ -1,0 +1,39 @@
+"""Declaring a setting once, with its default, its flags and its help, for Python and the command alike."""
+
+import dataclasses
+import math
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from txinfer.core.errors import InputError, listing
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    PUBLISHED = "published"
+
+
+def setting(
+    default: Any, *flags: str, help: str, within: tuple[float, float] | None = None, **option: Any
+) -> Any:
+    """A dataclass field. `check_ranges` holds it `within` its bounds; the rest goes to Typer."""
+    metadata = {"flags": flags, "within": within, "option": {"help": help, **option}}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def check_ranges(settings: Any) -> None:
+    for field in dataclasses.fields(settings):
+        value, bounds = getattr(settings, field.name), field.metadata["within"]
+        if bounds and value is not None and not bounds[0] <= value <= bounds[1]:
+            flag = next(flag for flag in field.metadata["flags"] if flag.startswith("--"))
+            upper = f"to {bounds[1]:.10g}" if math.isfinite(bounds[1]) else "up"
+            raise InputError(f"{flag} is {value}", fix=f"Give a value from {bounds[0]:.10g} {upper}")
+
+
+def choose(kind: type[Choice], value: object, flag: str) -> Choice:
+    try:
+        return kind(str(value).lower())
+    except ValueError:
+        raise InputError(f"{flag} is '{value}'", fix=f"Give one of {listing(kind)}") from None

@@ -1,0 +1,115 @@
+"""The analysis from inputs to a results folder. The commands, the Python API and the pipeline's stages
+all call these steps, which is why they give the same bytes."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from txinfer.core.errors import require_extra
+from txinfer.core.output import file_name, output_folder
+from txinfer.core.parallel import ordered_map
+from txinfer.core.progress import track
+from txinfer.core.provenance import describe_inputs, run_record
+from txinfer.core.report import REPORT
+from txinfer.core.tables import read_result
+from txinfer.splicing.cohort.annotation import read_annotation
+from txinfer.splicing.cohort.grouping import FITTED, Catalogue, group_into_genes
+from txinfer.splicing.cohort.inputs import InputFinder
+from txinfer.splicing.gene import Gene
+from txinfer.splicing.model.fit import GeneFit, fit_gene
+from txinfer.splicing.results import tables
+from txinfer.splicing.results.accounts import write_accounts
+from txinfer.splicing.results.bseej_csv import write_bseej_csv
+from txinfer.splicing.results.report import write_splicing_report
+from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+
+log = logging.getLogger(__name__)
+
+RESULT_FILES = (
+    tables.TRANSCRIPTS,
+    tables.USAGE,
+    tables.SUMMARY,
+    tables.GENES,
+    tables.INTRONS,
+    tables.SAMPLES,
+    REPORT,
+)
+
+_GENES_AHEAD = 64  # so that one slow gene does not idle the other threads
+
+
+def analyse(
+    find: InputFinder,
+    source: Path,
+    outdir: Path,
+    gtf: Path | None,
+    fasta: Path | None,
+    settings: tuple[JunctionSettings, CohortSettings, ModelSettings],
+    threads: int | None,
+) -> None:
+    counting, cohort, model = settings
+    model.apply_preset(cohort.preset)
+    with output_folder(outdir, RESULT_FILES) as staging:
+
+        def count(sample: str, alignments: Path) -> Path:
+            require_extra("splicing", "deflate", "pysam")
+            from txinfer.splicing.alignments.extract import extract_junctions, write_bed12
+
+            target = staging.path / "junctions" / f"{file_name(sample)}.bed"
+            target.parent.mkdir(exist_ok=True)
+            write_bed12(extract_junctions(alignments, counting, fasta, threads), target)
+            return target
+
+        inputs = find(source, count)
+        genes, catalogue = group_into_genes(inputs.samples, read_annotation(gtf) if gtf else None, cohort)
+        write_gene_fits(
+            staging.path, genes, catalogue.samples["sample"].tolist(), model, csv_name(genes, cohort), threads
+        )
+        parameters = {"input": source, "gtf": gtf, "fasta": fasta}
+        parameters |= asdict(counting) | asdict(cohort) | asdict(model)
+        finish(staging.path, catalogue, parameters)
+        files = describe_inputs([*inputs.files, *filter(None, [gtf, fasta])])
+        staging.record = run_record(parameters, files)
+    log.info("Report: %s", outdir / REPORT)
+
+
+def csv_name(genes: Sequence[Gene], cohort: CohortSettings) -> str | None:
+    """A run of one gene, as all of BSEEJ's are, writes its CSV under this name."""
+    return (cohort.gene or genes[0].id) if len(genes) == 1 else None
+
+
+def write_gene_fits(
+    folder: Path,
+    genes: Sequence[Gene],
+    samples: Sequence[str],
+    model: ModelSettings,
+    sole_gene: str | None,
+    threads: int | None,
+) -> None:
+    def fits() -> Iterator[tuple[Gene, GeneFit]]:
+        done = ordered_map(lambda gene: (gene, fit_gene(gene, model)), genes, threads, _GENES_AHEAD)
+        for gene, fit in track(done, "Fitting genes", len(genes)):
+            if sole_gene or model.bseej_csv:
+                write_bseej_csv(folder, gene, fit, samples, sole_gene or gene.id)
+            yield gene, fit
+
+    tables.write_fits(folder, fits(), samples)
+
+
+def finish(folder: Path, catalogue: Catalogue, parameters: Mapping[str, Any]) -> None:
+    """Add the accounts and the report to the fits in `folder`."""
+    transcripts = read_result(folder / tables.TRANSCRIPTS, tables.TYPES)
+    catalogue = write_accounts(folder, catalogue, transcripts)
+    write_splicing_report(folder, catalogue, transcripts, parameters)
+    genes = catalogue.genes[catalogue.genes["status"] == FITTED]
+    log.info(
+        "Samples with reads: %d of %d. Genes: %d (phasing uncertain: %d, not converged: %d). Transcripts: %d.",
+        (catalogue.samples["status"] == FITTED).sum(),
+        len(catalogue.samples),
+        len(genes),
+        (genes["phasing"] == "uncertain").sum(),
+        (~genes["converged"]).sum(),
+        genes["transcripts"].sum(),
+    )

@@ -1,0 +1,95 @@
+"""The cohort: every sample's reads on one list of introns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from txinfer.core.errors import InputError
+from txinfer.splicing.cohort import intervals
+from txinfer.splicing.cohort.junction_files import SampleJunctions
+from txinfer.splicing.strands import MINUS, PLUS, UNKNOWN
+
+SITE = ["chrom", "start", "end"]
+
+
+@dataclass(frozen=True)
+class SampleCounts:
+    sample: str
+    file: str
+    introns: NDArray[np.int32]
+    """Rows of the cohort's introns, ascending and distinct."""
+    reads: NDArray[np.int32]
+
+    def dense(self, introns: int) -> NDArray[np.int64]:
+        reads = np.zeros(introns, dtype=np.int64)
+        reads[self.introns] = self.reads
+        return reads
+
+
+@dataclass(frozen=True)
+class Cohort:
+    introns: pd.DataFrame
+    """chrom, start, end, strand (a code), reads and samples (how many have a read), sorted by the first four."""
+    samples: list[SampleCounts]
+
+
+def gather(samples: Iterable[SampleJunctions], shift_starts: int = 0, shift_ends: int = 0) -> Cohort:
+    """An intron of unknown strand joins the stranded twin that has most reads, in whichever sample."""
+    contigs: dict[str, int] = {}
+    numbers = intervals.new_register()
+    raw = []
+    for each in samples:
+        start, end = each.start + shift_starts, each.end + shift_ends
+        if ((start < 0) | (start >= end)).any():
+            raise InputError("the shift leaves an intron empty", file=each.file, fix="Shift by less")
+        contig = np.array([contigs.setdefault(name, len(contigs)) for name in each.contigs], dtype=np.int64)
+        found = intervals.register(
+            numbers, intervals.place(contig[each.contig], start), end * 4 + each.strand
+        )
+        raw.append(SampleCounts(each.sample, each.file, found.astype(np.int32), each.reads.astype(np.int32)))
+
+    placed, marked = intervals.registered(numbers)
+    reads = np.zeros(len(placed), dtype=np.int64)
+    for counts in raw:
+        np.add.at(reads, counts.introns, counts.reads.astype(np.int64))
+    names = sorted(contigs)
+    rank = np.argsort([contigs[name] for name in names]).astype(np.int64)
+    contig, start, end, strand = rank[placed >> 33], placed & (2**33 - 1), marked >> 2, marked & 3
+    row, first = _join_twins(intervals.place(contig, start), end, strand, reads)
+
+    totals, carriers = np.zeros((2, len(first)), dtype=np.int64)
+    for index, counts in enumerate(raw):
+        rows, position = np.unique(row[counts.introns], return_inverse=True)
+        summed = np.bincount(position, counts.reads, len(rows)).astype(np.int32)
+        raw[index] = SampleCounts(counts.sample, counts.file, rows.astype(np.int32), summed)
+        totals[rows] += summed
+        carriers[rows] += 1
+    introns = {
+        "chrom": pd.Categorical.from_codes(contig[first], pd.Index(names, dtype="str")),
+        "start": start[first],
+        "end": end[first],
+        "strand": strand[first],
+        "reads": totals,
+        "samples": carriers,
+    }
+    return Cohort(pd.DataFrame(introns), raw)
+
+
+def _join_twins(
+    start: intervals.Ints, end: intervals.Ints, strand: intervals.Ints, reads: intervals.Ints
+) -> tuple[intervals.Ints, intervals.Ints]:
+    """Each intron's row once twins are joined and all are sorted, and one intron for each row."""
+    order = np.lexsort((strand, end, start))
+    is_new = (np.diff(start[order], prepend=-1) != 0) | (np.diff(end[order], prepend=-1) != 0)
+    site = np.empty_like(order)
+    site[order] = np.cumsum(is_new) - 1
+    by_strand = np.zeros((int(is_new.sum()), 3), dtype=np.int64)
+    by_strand[site, strand] = reads
+    stronger = np.where(by_strand[:, PLUS] >= by_strand[:, MINUS], PLUS, MINUS)
+    stronger[by_strand[:, PLUS] + by_strand[:, MINUS] == 0] = UNKNOWN
+    strand[:] = np.where(strand == UNKNOWN, stronger[site], strand)
+    _, first, row = np.unique(site * 4 + strand, return_index=True, return_inverse=True)
+    return row, first

@@ -1,0 +1,56 @@
+"""`txinfer splicing fit` and `txinfer splicing run`: the whole analysis on one machine."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from txinfer.core.commands import OutputFolder, Threads, with_settings
+from txinfer.splicing.commands.references import Fasta, Gtf
+from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+
+RESULTS = Path("results")
+
+
+@with_settings
+def fit(
+    *,
+    source: Annotated[
+        Path,
+        typer.Option(
+            "-p",
+            "--junction_path",
+            "--junction-path",
+            help="A folder or zip of junction files, a LeafCutter count matrix, or a sample sheet.",
+        ),
+    ],
+    outdir: OutputFolder = RESULTS,
+    gtf: Gtf = None,
+    threads: Threads = None,
+    cohort: CohortSettings,
+    model: ModelSettings,
+) -> None:
+    """Reconstruct transcripts and their usage from junction counts. Takes BSEEJ's flags."""
+    from txinfer.splicing.analysis import analyse
+    from txinfer.splicing.cohort.inputs import find_inputs
+
+    analyse(find_inputs, source, outdir, gtf, None, (JunctionSettings(), cohort, model), threads)
+
+
+@with_settings
+def run(
+    sheet: Annotated[Path, typer.Argument(help="Sample sheet: 'sample', and 'bam' or 'junctions'.")],
+    *,
+    outdir: OutputFolder = RESULTS,
+    gtf: Gtf = None,
+    fasta: Fasta = None,
+    threads: Threads = None,
+    counting: JunctionSettings,
+    cohort: CohortSettings,
+    model: ModelSettings,
+) -> None:
+    """Count junctions, then reconstruct transcripts and their usage, for a sheet of samples."""
+    from txinfer.splicing.analysis import analyse
+    from txinfer.splicing.cohort.inputs import sheet_inputs
+
+    analyse(sheet_inputs, sheet, outdir, gtf, fasta, (counting, cohort, model), threads)

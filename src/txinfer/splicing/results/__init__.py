@@ -1,0 +1,1 @@
+"""What a fit is written as: tables, BSEEJ's CSV and the report."""
