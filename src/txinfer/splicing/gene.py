@@ -21,3 +21,5 @@ class Gene:
     """Positions in the cohort's sample list of the samples that have a read here, ascending."""
     counts: NDArray[np.int32]
     """Reads, a row for each of `samples` and a column for each intron."""
+    floor: int = 1
+    """Above 1 where the input was filtered sample by sample: a count of 0 then stands for any below this."""

@@ -98,8 +98,14 @@ class ModelSettings:
     k: int | None = setting(
         None, "-k", "--clusters", within=(1, 30), show_default=_LEARNT, help="Transcripts in each gene."
     )
-    max_iter: int = setting(
-        1000, "-i", "--max_iter", "--max-iter", within=(1, 1_000_000), help="Most sweeps of each chain."
+    max_iter: int | None = setting(
+        None,
+        "-i",
+        "--max_iter",
+        "--max-iter",
+        within=(1, 1_000_000),
+        show_default="1000, more for small genes",
+        help="Most sweeps of each chain.",
     )
     eta: float | None = setting(
         None, "-e", "--eta", within=_PRIOR, show_default=_LEARNT, help="Dirichlet prior on intron weights."

@@ -76,7 +76,9 @@ def _read_features(path: Path) -> pd.DataFrame:
             batches = pyarrow.csv.open_csv(
                 stream,
                 pyarrow.csv.ReadOptions(column_names=_COLUMNS, use_threads=False, block_size=1 << 22),
-                pyarrow.csv.ParseOptions("\t", quote_char=False, invalid_row_handler=skip_unless_feature),
+                pyarrow.csv.ParseOptions(
+                    delimiter="\t", quote_char=False, invalid_row_handler=skip_unless_feature
+                ),
                 pyarrow.csv.ConvertOptions(column_types=_TYPES, include_columns=list(_TYPES)),
             )
             tables = [_features_of(batch) for batch in batches]

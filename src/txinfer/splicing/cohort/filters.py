@@ -20,6 +20,8 @@ PUBLISHED_OVERLAP_PERCENT = 90
 _ONE_SAMPLE_READS = 5
 _ONE_SAMPLE_SHARE = 0.1
 _ANTISENSE_SHARE = 0.1
+_FLOORS = (5, 200)
+_COUNTS_AT_A_FLOOR = 10
 
 
 def cohort_filter(cohort: Cohort, annotated: Flags, settings: CohortSettings) -> NDArray[np.object_]:
@@ -46,6 +48,17 @@ def cohort_filter(cohort: Cohort, annotated: Flags, settings: CohortSettings) ->
     reasons[reads < settings.min_reads] = f"under {settings.min_reads} reads in the cohort"
     reasons[annotated] = ""
     return reasons
+
+
+def reporting_floor(cohort: Cohort) -> int:
+    """The least count that the input lists, if counts pile up against it as they do at a cut-off; else 1."""
+    least = min(int(sample.reads.min()) for sample in cohort.samples if len(sample.reads))
+    if not _FLOORS[0] <= least <= _FLOORS[1]:
+        return 1
+    near = sum(
+        np.bincount(each.reads[each.reads < least + 3] - least, minlength=3) for each in cohort.samples
+    )
+    return least if np.min(near) >= _COUNTS_AT_A_FLOOR else 1
 
 
 def published_filter(cohort: Cohort) -> tuple[Cohort, NDArray[np.object_]]:

@@ -12,7 +12,7 @@ from txinfer.splicing.cohort import genes as ownership
 from txinfer.splicing.cohort.agreement import annotated_introns
 from txinfer.splicing.cohort.annotation import Annotation
 from txinfer.splicing.cohort.counts import Cohort, gather
-from txinfer.splicing.cohort.filters import cohort_filter, published_filter
+from txinfer.splicing.cohort.filters import cohort_filter, published_filter, reporting_floor
 from txinfer.splicing.cohort.genes import NO_GENE
 from txinfer.splicing.cohort.junction_files import SampleJunctions
 from txinfer.splicing.gene import Gene
@@ -46,9 +46,10 @@ def group_into_genes(
         annotated=annotated_introns(raw, annotation, settings) if annotation else False
     )
     if settings.preset == Preset.PUBLISHED:
-        cohort, reasons = published_filter(raw)
+        (cohort, reasons), floor = published_filter(raw), 1
     else:
         cohort, reasons = raw, cohort_filter(raw, introns["annotated"].to_numpy(), settings)
+        floor = reporting_floor(raw)
     kept = introns[reasons == ""]
     if kept.empty:
         raise InputError(
@@ -69,8 +70,8 @@ def group_into_genes(
         introns = introns[introns["owner"].isin(genes.index) | _within(introns, genes)]
 
     genes = genes.sort_values(["chrom", "start", "end", "gene"])
-    fitted = _count_matrices(cohort, genes, introns[introns["status"] == FITTED])
-    return fitted, _catalogue(raw, fitted, genes, introns)
+    fitted = _count_matrices(cohort, genes, introns[introns["status"] == FITTED], floor)
+    return fitted, _catalogue(raw, fitted, genes, introns, floor)
 
 
 def _owners(kept: pd.DataFrame, annotation: Annotation | None, gene: str | None) -> ownership.Owners:
@@ -107,7 +108,7 @@ def _within(introns: pd.DataFrame, genes: pd.DataFrame) -> pd.Series:
     return inside & (introns["owner"] == NO_GENE)
 
 
-def _count_matrices(cohort: Cohort, genes: pd.DataFrame, introns: pd.DataFrame) -> list[Gene]:
+def _count_matrices(cohort: Cohort, genes: pd.DataFrame, introns: pd.DataFrame, floor: int) -> list[Gene]:
     introns = introns.assign(order=genes.index.get_indexer(pd.Index(introns["owner"])))
     introns = introns.sort_values("order", kind="stable")
     # A gene of unknown strand may take an intron from both strands; the two are one column.
@@ -131,12 +132,25 @@ def _count_matrices(cohort: Cohort, genes: pd.DataFrame, introns: pd.DataFrame) 
         samples = np.flatnonzero(counts[:, own].any(axis=1))
         matrix = counts[:, own] if len(samples) == len(counts) else counts[samples, own]
         fitted.append(
-            Gene(gene, name, chrom, SYMBOLS[strand], starts[own], ends[own], annotated[own], samples, matrix)
+            Gene(
+                gene,
+                name,
+                chrom,
+                SYMBOLS[strand],
+                starts[own],
+                ends[own],
+                annotated[own],
+                samples,
+                matrix,
+                floor,
+            )
         )
     return fitted
 
 
-def _catalogue(raw: Cohort, fitted: list[Gene], genes: pd.DataFrame, introns: pd.DataFrame) -> Catalogue:
+def _catalogue(
+    raw: Cohort, fitted: list[Gene], genes: pd.DataFrame, introns: pd.DataFrame, floor: int
+) -> Catalogue:
     reads_fitted = np.zeros(len(raw.samples), dtype=np.int64)
     for gene in fitted:
         reads_fitted[gene.samples] += gene.counts.sum(axis=1)
@@ -146,6 +160,7 @@ def _catalogue(raw: Cohort, fitted: list[Gene], genes: pd.DataFrame, introns: pd
         "introns": [len(sample.introns) for sample in raw.samples],
         "reads": reads,
         "reads_fitted": reads_fitted,
+        "count_floor": floor,
         "status": np.select(
             [reads == 0, reads_fitted == 0], ["no junction reads", "no reads on fitted introns"], FITTED
         ),

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from txinfer.core.kernels import kernel
-from txinfer.splicing.model.arrays import Flags, Floats, Ints
+from txinfer.splicing.gene import Gene
+from txinfer.splicing.model.arrays import Floats
 
 # The most that the background puts on an intron, as a share of the reads that span its place.
 ANNOTATED_CEILING = 0.04
@@ -14,24 +15,23 @@ OTHER_CEILING = 0.25
 # A place whose reads are under this share of the gene's usual depth may be background altogether.
 THIN_PLACE = 0.3
 
-_STRAY_COST = 3.0
+_STRAY_COST, _ANNOTATED_STRAY_COST = 1.0, 2.0
 _LOG_RATE_RANGE = 5.0
 _SHAPES = (0.3, 1.0, 4.0, 1e4)
 
 
-def place_depths(starts: Ints, ends: Ints, reads: Floats) -> tuple[Floats, float]:
-    """For each intron, the reads over its deepest point; and the depth that most of the gene's reads have."""
+def allowances(gene: Gene, reads: Floats) -> tuple[Floats, Floats]:
+    """For each intron, the share of its reads that the background can explain, and the prior cost of that."""
+    starts, ends = gene.starts, gene.ends
     spans_start = (starts[:, None] <= starts) & (starts < ends[:, None])
-    depths = np.where(spans_start, reads @ spans_start, 0.0).max(axis=1)
-    return depths, float(np.average(depths, weights=reads))
-
-
-def ceilings(starts: Ints, ends: Ints, annotated: Flags, reads: Floats) -> Floats:
-    """The most reads, over all samples, that the background can explain on each intron."""
+    deepest = np.where(spans_start, reads @ spans_start, 0.0).max(axis=1)
+    thin = deepest < THIN_PLACE * np.average(deepest, weights=reads)
     shares_site = ((starts[:, None] == starts) | (ends[:, None] == ends)).sum(axis=1) > 1
-    limit = np.select([annotated, shares_site], [ANNOTATED_CEILING, SHARED_SITE_CEILING], OTHER_CEILING)
-    depths, usual = place_depths(starts, ends, reads)
-    return np.where(depths < THIN_PLACE * usual, depths, limit * depths)
+    ceiling = np.select(
+        [thin, gene.annotated, shares_site], [1.0, ANNOTATED_CEILING, SHARED_SITE_CEILING], OTHER_CEILING
+    )
+    costs = np.where(gene.annotated, _ANNOTATED_STRAY_COST, _STRAY_COST)
+    return np.minimum(ceiling * deepest / reads, 1.0), costs
 
 
 @kernel
@@ -61,6 +61,6 @@ def background_scores(counts: Floats, share_explained: Floats) -> Floats:
                 if count > 0:
                     score += math.lgamma(count + shape) - math.lgamma(shape)
                     score += count * math.log(mean / (mean + shape))
-            score -= 0.5 * math.log1p(information * _LOG_RATE_RANGE**2 / (2 * math.pi)) + _STRAY_COST
+            score -= 0.5 * math.log1p(information * _LOG_RATE_RANGE**2 / (2 * math.pi))
             scores[v] = max(scores[v], score)
     return scores

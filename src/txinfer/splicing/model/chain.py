@@ -1,6 +1,7 @@
 """One Markov chain: warm-up, which tunes the Metropolis steps, and then sampling with them fixed."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,16 +11,26 @@ from txinfer.splicing.model.arrays import Floats
 from txinfer.splicing.model.profiles import read_profiles
 from txinfer.splicing.model.state import State, Target
 
-_USAGE_STEPS = 4
+_MOST_DRAWS = 1000
+_USAGE_STEPS = 3
 _WANTED_ACCEPTANCE = 0.4
+
+
+class Steps(NamedTuple):
+    usage: Floats
+    trades: Floats
+    sizes: Floats
+    """Of each trade, and then of the move towards the cohort's usage."""
 
 
 class Chain:
     def __init__(self, rng: np.random.Generator, target: Target, state: State) -> None:
         self.rng, self.target, self.state = rng, target, state
-        self._usage_steps = _usage_steps(target, state, state.usage)
-        self._step_sizes = np.full(len(state.alpha) + 1, 0.1)
-        self._draws: list[Floats] = []
+        sizes = np.full(len(state.alpha), 0.15)
+        self._steps = Steps(_usage_steps(target, state, state.usage), _trade_directions(state), sizes)
+        self.draws: Floats = np.empty((0, *state.usage.shape))
+        """[draw, K, N] of usage."""
+        self._thinning = 1
         self._tallies = np.zeros((2, *state.deviation.shape))
         self.sweeps = 0
 
@@ -27,16 +38,17 @@ class Chain:
         for block in (sweeps // 2, sweeps - sweeps // 2):
             if block:
                 draws = self._run(block, 1, np.zeros_like(self._tallies), tune=True)
-                self._usage_steps = _usage_steps(self.target, self.state, draws[block // 2 :].mean(axis=0))
+                usual = draws[block // 2 :].mean(axis=0)
+                self._steps = self._steps._replace(usage=_usage_steps(self.target, self.state, usual))
 
-    def sample(self, sweeps: int, thinning: int = 1) -> None:
-        self._draws.append(self._run(sweeps, thinning, self._tallies, tune=False))
+    def sample(self, sweeps: int) -> None:
+        """Add to `draws`, which are thinned as the chain grows so that their number stays bounded."""
+        while (self.sweeps + sweeps) // self._thinning > _MOST_DRAWS:
+            self.draws, self._thinning = self.draws[::2], 2 * self._thinning
+        self.draws = np.concatenate(
+            [self.draws, self._run(sweeps, self._thinning, self._tallies, tune=False)]
+        )
         self.sweeps += sweeps
-
-    @property
-    def draws(self) -> Floats:
-        """[draw, K, N] of usage."""
-        return np.concatenate(self._draws)
 
     @property
     def holding(self) -> Floats:
@@ -50,8 +62,7 @@ class Chain:
 
     def _run(self, sweeps: int, thinning: int, tallies: Floats, tune: bool) -> Floats:
         draws = np.empty((-(-sweeps // thinning), *self.state.usage.shape))
-        steps = self._usage_steps, self._step_sizes
-        _sweep(self.rng, self.target, self.state, steps, tune, sweeps, thinning, draws, tallies)
+        _sweep(self.rng, self.target, self.state, self._steps, tune, sweeps, thinning, draws, tallies)
         return draws
 
 
@@ -69,12 +80,22 @@ def _usage_steps(target: Target, state: State, usage: Floats) -> Floats:
     return np.ascontiguousarray(steps * 2.0 / math.sqrt(max(transcripts - 1, 1)))
 
 
+def _trade_directions(state: State) -> Floats:
+    """[K - 1, K]: the principal changes of log abundance, down to any that leave the reads as they are."""
+    typical = state.usage.mean(axis=1)
+    shares = typical[:, None] * read_profiles(state.coverage, state.deviation)
+    origins = shares / (shares.sum(axis=0) + 1e-30) - typical[:, None] * shares.any(axis=0)
+    # Scaling every transcript alike does nothing; the constant makes that the last eigenvector.
+    directions = np.linalg.eigh(origins @ origins.T + 1e6)[1][:, :-1]
+    return np.ascontiguousarray(directions.T)
+
+
 @kernel
 def _sweep(
     rng: np.random.Generator,
     target: Target,
     state: State,
-    steps: tuple[Floats, Floats],
+    steps: Steps,
     tune: bool,
     sweeps: int,
     thinning: int,
@@ -101,18 +122,15 @@ def _sweep(
 
 
 @kernel
-def _mix_usage(
-    rng: np.random.Generator, target: Target, state: State, steps: tuple[Floats, Floats], tuning: float
-) -> None:
-    usage_steps, sizes = steps
+def _mix_usage(rng: np.random.Generator, target: Target, state: State, steps: Steps, tuning: float) -> None:
     likelihoods = metropolis.log_likelihoods(target, state, state.usage)
     for _ in range(_USAGE_STEPS):
-        metropolis.step_usage(rng, target, state, usage_steps, likelihoods)
+        metropolis.step_usage(rng, target, state, steps.usage, likelihoods)
     if target.learn_alpha:
         current = metropolis.log_joint(target, state)
-        for move in range(0 if target.shared_coverage else len(sizes) - 1, len(sizes)):
-            previous, current = (
-                current,
-                metropolis.step_together(rng, target, state, move, sizes[move], current),
-            )
-            sizes[move] *= math.exp(tuning * ((current != previous) - _WANTED_ACCEPTANCE))
+        trades = len(steps.trades) if target.shared_coverage else 0
+        for move in range(trades + 1):
+            direction = steps.trades[move] if move < trades else np.empty(0)
+            previous = current
+            current = metropolis.step_together(rng, target, state, direction, steps.sizes[move], current)
+            steps.sizes[move] *= math.exp(tuning * ((current != previous) - _WANTED_ACCEPTANCE))

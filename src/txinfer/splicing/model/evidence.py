@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from txinfer.core.kernels import kernel
-from txinfer.splicing.model.arrays import Flags, Floats
+from txinfer.splicing.model.arrays import Flags, Floats, Ints
 from txinfer.splicing.model.mode import (
+    EVENNESS,
     Mode,
     Priors,
-    evenness_of,
     factorise,
     improve,
     inherit,
@@ -19,15 +19,12 @@ from txinfer.splicing.model.mode import (
     usage_curvature,
 )
 from txinfer.splicing.model.profiles import holders, mix, read_profiles, trade
-
-# Prior costs in nats. A gap is a run of introns that a transcript could hold, and others do, but it does not.
-TRANSCRIPT_COST = 5.0
-INNER_GAP_COST = 4.0
-END_GAP_COST = 3.0
+from txinfer.splicing.model.structure_prior import structure_cost
 
 _STEPS_A_CHECK = 4
 _MOST_CHECKS = 15
 _SETTLED = 0.05
+_USUAL_STEP, _PRIOR_STEPS = 0.15, 2
 
 
 class Observations(NamedTuple):
@@ -37,6 +34,8 @@ class Observations(NamedTuple):
     """[V]: log probability of an intron's counts if no transcript holds it."""
     overlaps: Flags
     """[V, V]"""
+    backbone: Ints
+    """The well-covered introns that no other well-covered one overlaps."""
 
 
 @kernel
@@ -66,8 +65,9 @@ def settle(data: Observations, mode: Mode, priors: Priors) -> float:
 
 @kernel
 def log_evidence(data: Observations, mode: Mode, priors: Priors) -> float:
-    score = _log_density(data.counts, mode, priors) - _structure_cost(mode.deviation, data.overlaps)
+    score = _log_density(data.counts, mode, priors) - structure_cost(mode.deviation, data.overlaps)
     score -= _usage_volume(data.counts, mode, priors) + _coverage_volume(data.counts, mode, priors)
+    score -= _roughness(mode.coverage, data.backbone)
     for v in range(len(data.background)):
         if not holders(mode.deviation, v):
             score += data.background[v]
@@ -88,7 +88,7 @@ def _log_density(counts: Floats, mode: Mode, priors: Priors) -> float:
                 if counts[v, i] > 0:
                     depth[i] += counts[v, i]
                     total += counts[v, i] * math.log(expected[i])
-            total += evenness_of(mode, priors, v) * _below_peak(mode.coverage[v])
+            total += EVENNESS * _below_peak(mode.coverage[v])
             for k in range(transcripts):
                 if mode.deviation[k, v] > 0:
                     total += priors.eta * _below_peak(mode.deviation[k, v])
@@ -103,6 +103,18 @@ def _log_density(counts: Floats, mode: Mode, priors: Priors) -> float:
         for i in range(samples):
             total += prior * math.log(mode.usage[k, i] * precision / prior)
     return total
+
+
+@kernel
+def _roughness(coverage: Floats, backbone: Ints) -> float:
+    """The cost of coverage as a random walk of unknown step along the gene.
+
+    A drift is cheap, but one jump in level coverage is dear: it is the mark of a shorter transcript.
+    """
+    squares = _PRIOR_STEPS * _USUAL_STEP**2
+    for at in range(1, len(backbone)):
+        squares += math.log(coverage[backbone[at]] / coverage[backbone[at - 1]]) ** 2
+    return 0.5 * (_PRIOR_STEPS + len(backbone)) * math.log(squares)
 
 
 @kernel
@@ -146,32 +158,8 @@ def _coverage_volume(counts: Floats, mode: Mode, priors: Priors) -> float:
                 information = reads * mode.typical[k] * profiles[k, v] / share
                 narrowing *= 1 + information / priors.eta
                 shared += information * priors.eta / (information + priors.eta)
-            total += 0.5 * math.log(narrowing * (1 + shared / evenness_of(mode, priors, v)))
+            total += 0.5 * math.log(narrowing * (1 + shared / EVENNESS))
     return total
-
-
-@kernel
-def _structure_cost(deviation: Floats, overlaps: Flags) -> float:
-    transcripts, introns = deviation.shape
-    cost = TRANSCRIPT_COST * transcripts
-    blocked = np.empty(introns, dtype=np.bool_)
-    for k in range(transcripts):
-        blocked[:] = False
-        for v in range(introns):
-            if deviation[k, v] > 0:
-                for other in range(introns):
-                    blocked[other] |= overlaps[v, other]
-        begun = in_gap = False
-        for v in range(introns):
-            if deviation[k, v] > 0:
-                if in_gap:
-                    cost += INNER_GAP_COST if begun else END_GAP_COST
-                begun, in_gap = True, False
-            elif not blocked[v] and holders(deviation, v):
-                in_gap = True
-        if in_gap:
-            cost += END_GAP_COST
-    return cost
 
 
 @kernel
@@ -186,7 +174,7 @@ def _even_out(counts: Floats, mode: Mode, priors: Priors) -> None:
             share += mode.typical[k] * profiles[k, v]
         if share > 0:
             for k in range(transcripts):
-                part = evenness_of(mode, priors, v) * mode.typical[k] * profiles[k, v] / share
+                part = EVENNESS * mode.typical[k] * profiles[k, v] / share
                 step[k, 0] += part * (mode.coverage[v] - 1)
                 for j in range(k + 1):
                     curvature[k, j, 0] += part * mode.typical[j] * profiles[j, v] / share

@@ -54,8 +54,7 @@ def fit_gene(gene: Gene, settings: ModelSettings) -> GeneFit:
     best = found.candidates[0].mode
     posterior = sample_posterior(gene, found, best, settings, rng)
 
-    scores = np.array([candidate.score for candidate in found.candidates])
-    weights = np.exp(scores - scores.max()) / np.exp(scores - scores.max()).sum()
+    weights = found.weights
     held = _reported_introns(best.deviation > 0, posterior)
     structures = [held, *(candidate.mode.deviation > 0 for candidate in found.candidates[1:])]
     usage = _pooled_usage(gene, found, structures, weights, posterior, settings, rng)

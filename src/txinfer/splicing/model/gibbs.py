@@ -59,14 +59,15 @@ def draw_transcripts(rng: np.random.Generator, target: Target, state: State, rea
     """
     coverage, deviation, eta = state.coverage, state.deviation, target.eta
     transcripts, introns = deviation.shape
-    depth, unseen = np.zeros(transcripts), np.empty(introns)
+    depth, log_weights = np.zeros(transcripts), np.empty(introns)
     for k in range(transcripts):
         _redraw_scale(rng, deviation[k], eta)
         if reads[k].sum() > 0:
             depth[k] = _gamma(rng, reads[k].sum(), total_weight(coverage, deviation, k))
         for v in range(introns):
-            unseen[v] = math.exp(-eta * math.log1p(depth[k] * coverage[v] / eta))
-        held = draw_intron_set(rng, reads[k], unseen, target.following, target.r, target.s)
+            no_read = -eta * math.log1p(depth[k] * coverage[v] / eta)
+            log_weights[v] = math.inf if reads[k, v] > 0 else target.log_odds[k, v] + no_read
+        held = draw_intron_set(rng, log_weights, target.following, target.r, target.s)
         for v in range(introns):
             deviation[k, v] = _gamma(rng, eta + reads[k, v], eta + depth[k] * coverage[v]) if held[v] else 0.0
     if target.shared_coverage:
@@ -81,45 +82,45 @@ def draw_transcripts(rng: np.random.Generator, target: Target, state: State, rea
 
 @kernel
 def draw_intron_set(
-    rng: np.random.Generator, reads: Floats, unseen: Floats, following: Ints, r: float, s: float
+    rng: np.random.Generator, log_weights: Floats, following: Ints, r: float, s: float
 ) -> Flags:
-    """An exact draw of a non-empty, conflict-free set that holds every intron with reads.
+    """An exact draw of a non-empty, conflict-free set of introns.
 
-    Each other intron weighs `unseen`, its chance of getting no read, and a set of m introns weighs
-    B(r + m, s + V - m). Conflicts form an interval graph, so sums over sets follow from one pass.
+    A set of m weighs the product of its introns' weights times B(r + m, s + V - m); introns of infinite
+    weight are always in it. Conflicts form an interval graph, so sums over sets follow from one pass.
     """
-    introns = len(reads)
+    introns = len(log_weights)
     held = np.zeros(introns, dtype=np.bool_)
     free = np.empty(introns, dtype=np.int64)
     forced = count = blocked_until = next_forced = 0
     for v in range(introns):
-        while next_forced < introns and (next_forced <= v or reads[next_forced] == 0):
+        while next_forced < introns and (next_forced <= v or log_weights[next_forced] < math.inf):
             next_forced += 1
-        if reads[v] > 0:
+        if log_weights[v] == math.inf:
             held[v], blocked_until = True, following[v]
             forced += 1
-        elif v >= blocked_until and following[v] <= next_forced:
+        elif log_weights[v] > -math.inf and v >= blocked_until and following[v] <= next_forced:
             free[count] = v
             count += 1
     after = np.empty(count, dtype=np.int64)
-    sums = np.zeros((count + 1, count + 1))  # [first free intron allowed, free introns taken]
-    sums[:, 0] = 1.0
+    log_sums = np.full((count + 1, count + 1), -math.inf)  # [first free intron allowed, free introns taken]
+    log_sums[:, 0] = 0.0
     for at in range(count - 1, -1, -1):
         after[at] = at + 1
         while after[at] < count and free[after[at]] < following[free[at]]:
             after[at] += 1
         for size in range(1, count - at + 1):
-            sums[at, size] = sums[at + 1, size] + unseen[free[at]] * sums[after[at], size - 1]
+            taken = log_weights[free[at]] + log_sums[after[at], size - 1]
+            log_sums[at, size] = np.logaddexp(log_sums[at + 1, size], taken)
     wanted, highest = 0, -math.inf
     for size in range(0 if forced else 1, count + 1):
-        if sums[0, size] > 0:
-            prior = math.lgamma(r + forced + size) + math.lgamma(s + introns - forced - size)
-            gumbel = math.log(sums[0, size]) + prior - math.log(rng.standard_exponential())
-            if gumbel > highest:
-                wanted, highest = size, gumbel
+        prior = math.lgamma(r + forced + size) + math.lgamma(s + introns - forced - size)
+        gumbel = log_sums[0, size] + prior - math.log(rng.standard_exponential())
+        if gumbel > highest:
+            wanted, highest = size, gumbel
     at = 0
     while wanted:
-        if rng.random() * sums[at, wanted] < sums[at + 1, wanted]:
+        if rng.random() < math.exp(log_sums[at + 1, wanted] - log_sums[at, wanted]):
             at += 1
         else:
             held[free[at]] = True

@@ -70,12 +70,12 @@ def step_usage(
 
 @kernel
 def step_together(
-    rng: np.random.Generator, target: Target, state: State, move: int, size: float, current: float
+    rng: np.random.Generator, target: Target, state: State, direction: Floats, size: float, current: float
 ) -> float:
     """Move all samples at once, and return the new `log_joint`; `current` is the old.
 
-    Moves below K trade that transcript's abundance against coverage. Move K draws the samples towards or
-    away from the cohort's usage while alpha follows.
+    The transcripts' log abundances move along `direction`, traded against coverage. With an empty
+    direction, the samples move towards or away from the cohort's usage while alpha follows.
     """
     transcripts, samples = state.usage.shape
     trial = State(
@@ -83,9 +83,10 @@ def step_together(
     )
     log_factor = size * rng.standard_normal()
     log_jacobian = 0.0
-    if move < transcripts:
-        factors = np.ones(transcripts)
-        factors[move] = math.exp(log_factor)
+    if len(direction):
+        factors = np.empty(transcripts)
+        for k in range(transcripts):
+            factors[k] = math.exp(log_factor * direction[k])
         trade(trial.usage, trial.alpha, trial.coverage, trial.deviation, factors)
     else:
         power = math.exp(log_factor)

@@ -9,17 +9,15 @@ from txinfer.core.kernels import inner_kernel, kernel
 from txinfer.splicing.model.arrays import Flags, Floats
 from txinfer.splicing.model.profiles import holders, mix, normalise, read_profiles, total_weight
 
-# Coverage of an alternative intron is left loose, so that phasing rests on how events covary
-# across samples and not on two events happening to have the same ratio.
-LOOSE_EVENNESS = 2.0
+# The Gamma shape of coverage is left loose, so that structure rests on how introns covary across
+# samples, and not on a bias along the gene or on two events happening to have the same ratio.
+EVENNESS = 2.0
 LEAST_PSEUDOCOUNT = 0.2
 
 
 class Priors(NamedTuple):
     eta: float
     """Gamma shape of a transcript's deviation from the shared coverage."""
-    evenness: float
-    """Gamma shape of the coverage of introns that every transcript holds."""
     concentration: float
     """Dirichlet precision of the samples' usage around the cohort's."""
 
@@ -81,11 +79,6 @@ def improve(counts: Floats, mode: Mode, priors: Priors, steps: int) -> None:
 @inner_kernel
 def pseudocount(mode: Mode, priors: Priors, k: int) -> float:
     return float(priors.concentration * mode.typical[k] + LEAST_PSEUDOCOUNT)
-
-
-@inner_kernel
-def evenness_of(mode: Mode, priors: Priors, v: int) -> float:
-    return priors.evenness if holders(mode.deviation, v) == len(mode.typical) else LOOSE_EVENNESS
 
 
 @kernel
@@ -219,8 +212,7 @@ def _update_weights(reads: Floats, mode: Mode, priors: Priors) -> None:
         count = holders(deviation, v)
         if count == 0:
             continue
-        evenness = evenness_of(mode, priors, v)
-        observed = expected = evenness
+        observed = expected = EVENNESS
         for k in range(transcripts):
             observed += reads[k, v]
             expected += depth[k] * deviation[k, v]
@@ -231,12 +223,12 @@ def _update_weights(reads: Floats, mode: Mode, priors: Priors) -> None:
                 deviation[k, v] = shared * (eta + reads[k, v]) / (eta + depth[k] * shared)
                 products += deviation[k, v]
         # The data fix the products; the priors alone say how each splits into coverage and deviation.
-        slope = eta * count - evenness
-        coverage[v] = (math.sqrt(slope * slope + 4 * evenness * eta * products) - slope) / (2 * evenness)
+        slope = eta * count - EVENNESS
+        coverage[v] = (math.sqrt(slope * slope + 4 * EVENNESS * eta * products) - slope) / (2 * EVENNESS)
         for k in range(transcripts):
             deviation[k, v] /= coverage[v]
-        scale += evenness * coverage[v]
-        weight += evenness
+        scale += coverage[v]
+        weight += 1
     for v in range(introns):
         coverage[v] = coverage[v] * weight / scale if holders(deviation, v) else 1.0
     for k in range(transcripts):

@@ -3,7 +3,9 @@
 A transcript is an integer whose bit v says that it holds intron v. Every move keeps it free of conflicts.
 """
 
+import functools
 import itertools
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -41,9 +43,11 @@ class Moves:
         self._overlaps = [_mask(row) for row in self.overlaps]
         self._strongest_first: list[int] = np.argsort(-reads, kind="stable").tolist()
         self._reads = reads
+        self._completed = functools.cache(self._complete)
 
-    def first_guess(self, needed: Flags, wanted: Flags, most: int) -> Structure:
-        """Peel off the strongest chain of `wanted` introns until each `needed` one is in a transcript."""
+    def first_guess(self, needed: Flags, most: int) -> Structure:
+        """Peel off the strongest chain of `needed` introns until each of them is in a transcript."""
+        wanted = needed | ~needed.any()
         left = self._reads.copy()
         uncovered = needed.copy()
         transcripts: list[int] = []
@@ -55,13 +59,21 @@ class Moves:
             uncovered &= ~held
         return structure_of(transcripts)
 
-    def neighbours(self, structure: Structure) -> list[Structure]:
-        """Every structure one move away: a transcript changed, added or dropped, or two recombined."""
+    def completed(self, structure: Structure) -> Structure:
+        """The structure without gaps: each transcript takes what fits of the introns that the others hold."""
+        held = functools.reduce(operator.or_, structure)
+        return structure_of(self._completed(transcript, held) for transcript in structure)
+
+    def neighbours(self, structure: Structure, gaps: bool) -> list[Structure]:
+        """Every structure one move away: a transcript changed, added or dropped, or two recombined.
+
+        Without `gaps`, the moves that cut introns out of one transcript are left out.
+        """
         found: dict[Structure, None] = {}
         for transcript in structure:
             others = [other for other in structure if other != transcript]
             found[tuple(others)] = None
-            for variant in self._variants(transcript, others):
+            for variant in self._variants(transcript, others, gaps):
                 found[structure_of([*others, variant])] = None
                 found[structure_of([*structure, variant])] = None
         found |= dict.fromkeys(self.rephasings(structure))
@@ -78,26 +90,29 @@ class Moves:
             for change in self._exchanges(first, second):
                 yield structure_of([*others, first ^ change, second ^ change])
 
-    def _variants(self, transcript: int, others: list[int]) -> Iterator[int]:
+    def _variants(self, transcript: int, others: list[int], gaps: bool) -> Iterator[int]:
         for intron in range(len(self._overlaps)):
             bit = 1 << intron
-            if transcript & bit:
-                yield transcript & ~bit
-                yield transcript & (bit - 1)
-                yield transcript & ~(bit - 1)
-            else:
-                yield from self._insertions(transcript, intron)
+            if not transcript & bit:
+                yield from self._insertions(transcript, intron, gaps)
+            elif gaps:
+                yield from (transcript & ~bit, transcript & (bit - 1), transcript & ~(bit - 1))
         for other in others:
             for change in self._exchanges(transcript, other):
                 yield transcript ^ change
 
-    def _insertions(self, transcript: int, intron: int) -> Iterator[int]:
+    def _insertions(self, transcript: int, intron: int, gaps: bool) -> Iterator[int]:
         """Insert an intron and evict what it overlaps; then also fill the gap that this opens."""
         evicted = transcript & self._overlaps[intron]
         inserted = transcript & ~evicted | 1 << intron
-        yield inserted
+        if gaps or not evicted:
+            yield inserted
         if evicted:
             yield self._fill(inserted, (v for v in self._strongest_first if self._overlaps[v] & evicted))
+
+    def _complete(self, transcript: int, held: int) -> int:
+        lacking = held & ~transcript
+        return self._fill(transcript, (v for v in self._strongest_first if lacking >> v & 1))
 
     def _fill(self, transcript: int, introns: Iterable[int]) -> int:
         for intron in introns:

@@ -10,28 +10,30 @@ from txinfer.splicing.model.arrays import Floats, Ints
 from txinfer.splicing.model.mode import LEAST_PSEUDOCOUNT, Mode, Priors, usage_curvature
 from txinfer.splicing.model.profiles import read_profiles
 
-_FEWEST_INTRONS_FOR_TILT = 5
-_LARGEST_LOG_TILT = 1.5
+_INTRONS_A_BIAS_TERM = 5
+_LARGEST_LOG_BIAS = 1.5
 _LARGEST_RESIDUAL = 25.0
 
 
 def effective_counts(
-    counts: Floats, current: Floats, starts: Ints, mode: Mode, priors: Priors
+    counts: Floats, current: Floats, starts: Ints, mode: Mode, priors: Priors, most_excess: float
 ) -> tuple[Floats, float]:
-    """Counts [V, N] without each sample's tilt and scaled down by its overdispersion, given the mode that
+    """Counts [V, N] without each sample's bias and scaled down by its overdispersion, given the mode that
     was fitted to the `current` ones; and the squared coefficient of variation of a junction's yield."""
     profiles = read_profiles(mode.coverage, mode.deviation)
     held = profiles.any(axis=0)
     observed, shares = counts[held], profiles[:, held].T @ mode.usage
     position = np.searchsorted(starts[held], starts) / held.sum() - 0.5
-    slopes, tilt_freedom = _tilts(observed, shares, position[held])
-    tilt = np.exp(np.clip(np.outer(position, slopes), -_LARGEST_LOG_TILT, _LARGEST_LOG_TILT))
-    tilt /= (shares * tilt[held]).sum(axis=0)
+    bias, fitted = np.ones_like(counts), _usage_freedom(current, mode, priors) + held.sum()
+    for shape in (position, 4 * position**2 - 1 / 3)[: held.sum() // _INTRONS_A_BIAS_TERM]:
+        slopes, freedom = _slopes(observed, shares * bias[held], shape[held])
+        bias *= np.exp(np.clip(np.outer(shape, slopes), -_LARGEST_LOG_BIAS, _LARGEST_LOG_BIAS))
+        bias /= (shares * bias[held]).sum(axis=0)
+        fitted += freedom
     depth = observed.sum(axis=0)
-    fitted = _usage_freedom(current, mode, priors) + tilt_freedom + held.sum()
-    excess = _excess_variance(observed, shares * tilt[held] * depth, fitted)
+    excess = min(_excess_variance(observed, shares * bias[held] * depth, fitted), most_excess)
     inflation = 1 + excess * depth * _informative_share(profiles[:, held], mode.typical)
-    return counts / tilt / inflation, excess
+    return counts / bias / inflation, excess
 
 
 def whole_counts(counts: Floats) -> Ints:
@@ -39,11 +41,11 @@ def whole_counts(counts: Floats) -> Ints:
     return np.diff(np.rint(counts.cumsum(axis=1)), axis=1, prepend=0).astype(np.int64)
 
 
-def _tilts(observed: Floats, shares: Floats, position: Floats) -> tuple[Floats, float]:
-    """Each sample's slope of log coverage along the gene, shrunk to 0, and the parameters that this uses."""
+def _slopes(observed: Floats, shares: Floats, position: Floats) -> tuple[Floats, float]:
+    """Each sample's slope of log coverage on `position`, shrunk to 0, and the parameters that this uses."""
     introns, samples = observed.shape
     slopes = np.zeros(samples)
-    if introns < _FEWEST_INTRONS_FOR_TILT or samples < 2:
+    if samples < 2:
         return slopes, 0.0
     depth = observed.sum(axis=0)
     for _ in range(4):

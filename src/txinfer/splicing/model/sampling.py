@@ -8,11 +8,13 @@ from txinfer.splicing.gene import Gene
 from txinfer.splicing.model.arrays import Floats
 from txinfer.splicing.model.chain import Chain
 from txinfer.splicing.model.diagnostics import convergence
+from txinfer.splicing.model.metropolis import EVENNESS_PRIOR
 from txinfer.splicing.model.mode import LEAST_PSEUDOCOUNT, Mode
 from txinfer.splicing.model.noise import whole_counts
 from txinfer.splicing.model.profiles import trade
 from txinfer.splicing.model.search import Found
 from txinfer.splicing.model.state import State, Target
+from txinfer.splicing.model.structure_prior import INNER_GAP_COST
 from txinfer.splicing.settings import ModelSettings
 
 HIGHEST_R_HAT = 1.1
@@ -21,7 +23,8 @@ LOWEST_ESS = 50
 # Sampling goes on past the limits above until the intervals' ends are steady too.
 _WANTED_MEDIAN_ESS = 200
 _WARM_UP, _FIRST_BLOCK = 80, 200
-_MOST_DRAWS = 1000
+_SWEEP_BUDGET = 20_000_000
+_SWEEP_LIMITS = (1000, 20_000)
 _START_SPREAD = 0.2
 
 
@@ -56,15 +59,15 @@ def sample_posterior(
     chains = [
         Chain(rng, target, _start(target, found, mode, settings, rng)) for _ in range(1 if brief else 2)
     ]
-    warm_up = min(_WARM_UP, settings.max_iter // 2)
-    limit = settings.max_iter - warm_up
-    thinning = -(-limit // _MOST_DRAWS)
+    most_sweeps = settings.max_iter or _affordable_sweeps(mode)
+    warm_up = min(_WARM_UP, most_sweeps // 2)
+    limit = most_sweeps - warm_up
     for chain in chains:
         chain.warm_up(warm_up)
     while True:
-        block = min(max(_FIRST_BLOCK * thinning, chains[0].sweeps // 2), limit - chains[0].sweeps)
+        block = min(max(_FIRST_BLOCK, chains[0].sweeps // 2), limit - chains[0].sweeps)
         for chain in chains:
-            chain.sample(block, thinning)
+            chain.sample(block)
         draws = np.stack([chain.draws for chain in chains])
         r_hat, ess = _diagnose(draws, skip=brief or transcripts == 1)
         posterior = Posterior(
@@ -81,6 +84,12 @@ def sample_posterior(
             return posterior
 
 
+def _affordable_sweeps(mode: Mode) -> int:
+    """Few samples leave more in doubt and need longer chains, but their sweeps are also cheap."""
+    cost = (mode.usage.shape[1] + 8) * np.count_nonzero(mode.deviation)
+    return int(np.clip(_SWEEP_BUDGET // cost, *_SWEEP_LIMITS))
+
+
 def _diagnose(draws: Floats, skip: bool) -> tuple[Floats, Floats]:
     """[K, N + 1] each, from draws [chain, draw, K, N]."""
     transcripts = draws.shape[2]
@@ -95,10 +104,16 @@ def _target(gene: Gene, found: Found, mode: Mode, settings: ModelSettings) -> Ta
     reads = found.counts.sum(axis=1)
     # With one transcript usage is 1 everywhere, and the totals say all that the samples do.
     counts = reads[:, None] if len(mode.usage) == 1 else found.counts
+    held = mode.deviation > 0
+    # The introns that tell transcripts apart are pinned, so that each keeps its identity along the chain.
+    # For the others, BSEEJ's prior alone would riddle a rare transcript with gaps.
+    telling = held.any(axis=0) & ~held.all(axis=0)
+    firmness = np.where(telling, np.inf, INNER_GAP_COST if settings.eta is None else 0.0)
     return Target(
         counts=whole_counts(counts),
-        background=np.where(mode.deviation.any(axis=0), 0.0, reads / reads.sum()),
+        background=np.where(held.any(axis=0), 0.0, reads / reads.sum()),
         following=np.searchsorted(gene.starts, gene.ends),
+        log_odds=np.where(held, firmness, -firmness),
         eta=float(settings.eta or found.priors.eta),
         r=float(settings.r),
         s=float(settings.s),
@@ -119,4 +134,4 @@ def _start(
     alpha = found.priors.concentration * typical + LEAST_PSEUDOCOUNT
     if settings.alpha is not None:
         alpha[:] = settings.alpha
-    return State(usage, alpha, coverage, deviation, np.array([found.priors.evenness]))
+    return State(usage, alpha, coverage, deviation, np.array([EVENNESS_PRIOR[0]]))

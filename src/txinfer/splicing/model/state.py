@@ -6,7 +6,7 @@ from txinfer.splicing.model.arrays import Floats, Ints
 
 
 class Target(NamedTuple):
-    """The posterior to sample. With both flags off and no background it is the published one."""
+    """The posterior to sample. With both flags off, and background and log odds 0, it is the published one."""
 
     counts: Ints
     """[V, N]"""
@@ -14,6 +14,8 @@ class Target(NamedTuple):
     """[V]: the chance that a read is a stray one on each intron."""
     following: Ints
     """[V]: the first later intron that does not overlap each one; V if there is none."""
+    log_odds: Floats
+    """[K, V]: prior log odds that a transcript holds an intron, on top of BSEEJ's. Infinities pin it."""
     eta: float
     r: float
     s: float

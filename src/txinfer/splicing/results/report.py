@@ -40,6 +40,7 @@ def write_splicing_report(
         samples=catalogue.samples.head(MOST_SAMPLES_LISTED).to_dict("records"),
         sample_count=len(catalogue.samples),
         unused_samples=catalogue.samples.loc[catalogue.samples["status"] != FITTED, "sample"].tolist(),
+        count_floor=catalogue.samples["count_floor"].max(),
         gene_count=len(fitted),
         transcript_count=fitted["transcripts"].sum(),
         alternative_count=ranked["alternative"].sum(),
