@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from txinfer.splicing.demo import simulate_inputs
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -19,6 +21,14 @@ def data():
     if not folder:
         pytest.skip("real data: TXINFER_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def simulated(tmp_path_factory):
+    """The demo's input: 16 BAMs, `samples.tsv` and `genes.gtf`."""
+    folder = tmp_path_factory.mktemp("simulated")
+    simulate_inputs(folder, seed=0)
+    return folder
 
 
 @pytest.fixture(scope="session")

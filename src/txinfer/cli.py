@@ -6,9 +6,11 @@ import typer
 
 from txinfer import __version__
 from txinfer.core.commands import command_group
+from txinfer.demo import demo
 from txinfer.splicing import commands as splicing
 
 app = command_group("Infer what a sequencing experiment does not measure directly.")
+app.command()(demo)
 app.add_typer(splicing.app, name="splicing")
 
 

@@ -59,8 +59,9 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     settings claim goes to neither.
     """
     parameters = inspect.signature(command).parameters.values()
-    groups = {each.name: each.annotation for each in parameters if isinstance(each.annotation, type)}
-    groups = {name: kind for name, kind in groups.items() if dataclasses.is_dataclass(kind)}
+    groups: dict[str, Any] = {
+        each.name: each.annotation for each in parameters if dataclasses.is_dataclass(each.annotation)
+    }
     fields = [field for kind in groups.values() for field in dataclasses.fields(kind)]
     claims = Counter(flag for field in fields for flag in field.metadata["flags"])
     options = []

@@ -2,6 +2,7 @@
 
 import difflib
 import importlib.util
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -37,6 +38,11 @@ def near_names(name: str, known: Iterable[str]) -> list[str]:
     """The known names that `name` may be a misspelling of."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     return [by_folded[match] for match in difflib.get_close_matches(name.casefold(), by_folded)]
+
+
+def require_program(program: str, package: str) -> None:
+    if shutil.which(program) is None:
+        raise InputError(f"The program {program} is not on the PATH", fix=f"Install it ({package})")
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -1,6 +1,5 @@
 """The one way in which inner loops are compiled."""
 
-import contextlib
 import functools
 import inspect
 from collections.abc import Callable
@@ -24,11 +23,13 @@ def kernel(function: Function, **options: Any) -> Function:
     """
     function.__qualname__ += "_" + _folder_digest(Path(inspect.getfile(function)).parent)[:8]
     # Reordering sums lets them be vectorised. The other fastmath flags would break infinities.
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc"}, **options)(function)
-    # Numba raises this when neither the package nor the home is writable; then each run compiles.
-    with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
-    return cast(Function, compiled)
+    compile_with = functools.partial(
+        numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc"}, **options
+    )
+    try:
+        return cast(Function, compile_with(cache=True)(function))
+    except RuntimeError:  # neither the package nor the home is writable, so each run compiles
+        return cast(Function, compile_with()(function))
 
 
 def inner_kernel(function: Function) -> Function:

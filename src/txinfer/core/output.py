@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -77,9 +77,11 @@ def output_folder(target: Path, planned: Iterable[str] = ()) -> Iterator[Staging
         yield staging
         files = (path for path in staging.path.rglob("*") if path.is_file())
         written = sorted(path.relative_to(staging.path).as_posix() for path in files)
-        write_record(staging.path / RUN_RECORD, {**staging.record, "outputs": written})
+        spared = _reused_outputs(target, staging.record.get("inputs", [])) - set(written)
+        outputs = sorted({*written, *spared, *staging.record.get("outputs", [])})
+        write_record(staging.path / RUN_RECORD, {**staging.record, "outputs": outputs})
         if target.exists():
-            _replace_run(staging.path, target, [*written, RUN_RECORD])
+            _replace_run(staging.path, target, [*written, RUN_RECORD], spared)
         else:
             staging.path.rename(target)
     finally:
@@ -96,6 +98,12 @@ def _earlier_outputs(target: Path) -> list[str]:
     return [name for name in names if not Path(name).is_absolute() and ".." not in Path(name).parts]
 
 
+def _reused_outputs(target: Path, inputs: Iterable[Mapping[str, str]]) -> set[str]:
+    """Files of the last run that this one read, and so must leave in place."""
+    read = {Path(each["path"]).resolve() for each in inputs} if target.exists() else set()
+    return {name for name in _earlier_outputs(target) if (target / name).resolve() in read}
+
+
 def _refuse_foreign_files(target: Path, names: Iterable[str]) -> None:
     ours = set(_earlier_outputs(target))
     foreign = [name for name in names if name not in ours and os.path.lexists(target / name)]
@@ -107,10 +115,11 @@ def _refuse_foreign_files(target: Path, names: Iterable[str]) -> None:
         )
 
 
-def _replace_run(source: Path, target: Path, names: list[str]) -> None:
+def _replace_run(source: Path, target: Path, names: list[str], spared: set[str]) -> None:
     _refuse_foreign_files(target, names)
     for name in _earlier_outputs(target):
-        (target / name).unlink(missing_ok=True)
+        if name not in spared:
+            (target / name).unlink(missing_ok=True)
     for name in names:
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (source / name).replace(target / name)

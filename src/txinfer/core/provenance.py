@@ -47,5 +47,22 @@ def run_record(parameters: Mapping[str, Any], inputs: Iterable[Mapping[str, str]
     }
 
 
+def read_record(path: Path) -> dict[str, Any]:
+    record: dict[str, Any] = json.loads(path.read_bytes())
+    return record
+
+
 def write_record(target: Path, record: Mapping[str, Any]) -> None:
     target.write_text(json.dumps(record, indent=2, default=str) + "\n", encoding="utf-8")
+
+
+def combine_records(records: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """One record for a pipeline, from those of its tasks."""
+    versions: dict[str, str] = {}
+    parameters: dict[str, Any] = {}
+    inputs = []
+    for record in records:
+        versions |= record["versions"]
+        parameters |= record["parameters"]
+        inputs += record["inputs"]
+    return {**run_record(parameters, sorted(inputs, key=lambda each: each["path"])), "versions": versions}

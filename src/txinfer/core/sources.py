@@ -21,7 +21,7 @@ def open_source(source: Source) -> Iterator[IO[bytes]]:
     try:
         with source.open("rb") as stream:
             zipped = stream.peek(2).startswith(_GZIP_MAGIC)  # type: ignore[attr-defined]
-            yield cast(IO[bytes], gzip.open(stream)) if zipped else stream
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb")) if zipped else stream
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"the file is cut short or damaged ({error})", file=str(source), fix="Copy it again"

@@ -50,7 +50,7 @@ class Table:
 
     def lacks_corner(self) -> bool:
         """Is the header one cell short, as R writes it above row names?"""
-        return len(self) > 1 and self.row(0)[-1] == "" and "" not in self.columns[-1][1:].to_pylist()
+        return len(self) > 1 and self.row(0)[-1] == "" and self.row(1)[-1] != ""
 
     def below_header(self) -> "Table":
         return Table(self.file, [column[1:] for column in self.columns], self.lines[1:])
@@ -222,9 +222,9 @@ def _worksheets(content: bytes) -> Iterator[list[list[str]]]:
 
 
 def _from_parquet(content: bytes, find_start: StartFinder) -> _Found | None:
-    import pyarrow.parquet
+    from pyarrow import parquet
 
-    table = pyarrow.parquet.read_table(pa.py_buffer(content))
+    table = parquet.read_table(pa.py_buffer(content))
     # pandas stores row names last; a saved CSV has them first.
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     names = sorted(table.column_names, key=lambda name: name not in index)

@@ -57,7 +57,7 @@ def analyse(
             require_extra("splicing", "deflate", "pysam")
             from txinfer.splicing.alignments.extract import extract_junctions, write_bed12
 
-            target = staging.path / "junctions" / f"{file_name(sample)}.bed"
+            target = staging.path / junction_file(sample)
             target.parent.mkdir(exist_ok=True)
             write_bed12(extract_junctions(alignments, counting, fasta, threads), target)
             return target
@@ -73,6 +73,10 @@ def analyse(
         files = describe_inputs([*inputs.files, *filter(None, [gtf, fasta])])
         staging.record = run_record(parameters, files)
     log.info("Report: %s", outdir / REPORT)
+
+
+def junction_file(sample: str) -> str:
+    return f"junctions/{file_name(sample)}.bed"
 
 
 def csv_name(genes: Sequence[Gene], cohort: CohortSettings) -> str | None:
@@ -105,7 +109,8 @@ def finish(folder: Path, catalogue: Catalogue, parameters: Mapping[str, Any]) ->
     write_splicing_report(folder, catalogue, transcripts, parameters)
     genes = catalogue.genes[catalogue.genes["status"] == FITTED]
     log.info(
-        "Samples with reads: %d of %d. Genes: %d (phasing uncertain: %d, not converged: %d). Transcripts: %d.",
+        "Samples with reads: %d of %d. Genes: %d (phasing uncertain: %d, not converged: %d). "
+        "Transcripts: %d.",
         (catalogue.samples["status"] == FITTED).sum(),
         len(catalogue.samples),
         len(genes),

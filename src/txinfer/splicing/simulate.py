@@ -1,5 +1,6 @@
 """Genes with known transcripts and usage, for the demo, the tests and the benchmarks."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,7 +86,7 @@ def _chains(rng: np.random.Generator, scenario: Scenario, exons: list[tuple[int,
     chains: set[Chain] = set()
     while len(chains) < wanted:
         kept = [exons[0], *(exon for exon in exons[1:-1] if rng.random() > scenario.skip_chance), exons[-1]]
-        chains.add(tuple((left[1], right[0]) for left, right in zip(kept, kept[1:], strict=False)))
+        chains.add(tuple((left[1], right[0]) for left, right in itertools.pairwise(kept)))
     return sorted(chains)
 
 

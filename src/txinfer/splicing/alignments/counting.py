@@ -98,7 +98,7 @@ def _count_alignment(
         operation, length = code & 15, code >> 4
         if operation > bam.MISMATCH:
             return False
-        if operation == bam.MATCH or operation == bam.EQUAL:  # noqa: SIM109
+        if operation == bam.MATCH or operation == bam.EQUAL:
             anchor += length
             position += length
         elif operation != bam.HARD_CLIP and operation != bam.PADDING:

@@ -29,7 +29,10 @@ _BLOCKS_A_BATCH = 64
 _MOST_USEFUL_THREADS = 8
 # Every field but the bases and qualities: only those need the reference, which htslib would download.
 _CRAM_FIELDS = "0x9ff"
-_VIEW = "import pysam, sys; pysam.view(*sys.argv[1:], catch_stdout=False)"
+# Without the check, a CRAM that ends between two containers would pass for whole.
+_VIEW = (
+    "import pysam, sys; pysam.quickcheck('-u', sys.argv[-1]); pysam.view(*sys.argv[1:], catch_stdout=False)"
+)
 
 
 def damaged(path: Path, detail: str) -> InputError:
@@ -111,8 +114,7 @@ def _convert(path: Path, threads: int) -> Iterator[bytes]:
         complete &= htslib.wait() == 0
         messages.seek(0)
         reported = [line.strip() for line in messages if line.startswith(("[E::", "[W::"))]
-    # htslib only warns of a CRAM that ends between two containers.
-    if not complete or any("EOF marker is absent" in line for line in reported):
+    if not complete:
         raise InputError(
             "this is not a whole BAM, CRAM or SAM file" + "".join(f" ({line})" for line in reported[:1]),
             file=path,

@@ -32,7 +32,7 @@ class SampleCounts:
 @dataclass(frozen=True)
 class Cohort:
     introns: pd.DataFrame
-    """chrom, start, end, strand (a code), reads and samples (how many have a read), sorted by the first four."""
+    """chrom, start, end, strand (a code), reads and samples (with a read); sorted by the first four."""
     samples: list[SampleCounts]
 
 

@@ -1,6 +1,7 @@
 """Finding the samples in what the user gives: a folder, a zip, a count matrix, a sheet or one file."""
 
 import itertools
+import logging
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -22,6 +23,8 @@ from txinfer.splicing.cohort.junction_files import (
     starts_junctions,
 )
 from txinfer.splicing.sheet import FILE_COLUMNS, Kind, Sample, read_samples
+
+log = logging.getLogger(__name__)
 
 MOST_SAMPLES = 50_000
 
@@ -118,6 +121,12 @@ def _junction_files(root: Path, entries: Iterable[Source]) -> dict[str, Source]:
         for name, entry in sorted(inside.items())
         if _JUNCTION_FILE.search(name) and not re.search(r"(^|/)(\.|__MACOSX/)", name)
     }
+    # Deeper folders may hold earlier results, or copies.
+    depth = min((name.count("/") for name in files), default=0)
+    files = {name: entry for name, entry in files.items() if name.count("/") == depth}
+    others = [name for name, entry in sorted(inside.items()) if name not in files and entry.is_file()]
+    if files and others:
+        log.info("Not read as junction files: %s", listing(others))
     if not 0 < len(files) <= MOST_SAMPLES:
         raise InputError(
             f"there are {len(files)} junction files",

@@ -13,7 +13,7 @@ Ints = NDArray[np.int64]
 _PAIR = types.UniTuple(types.int64, 2)
 
 
-def place(track: Ints, position: Ints) -> Ints:
+def place(track: NDArray[np.integer[Any]], position: Ints) -> Ints:
     """Positions on all tracks laid along one axis, so that one sort orders them."""
     return (track.astype(np.int64) << 33) + position
 

@@ -15,7 +15,8 @@ OTHER_CEILING = 0.25
 # A place whose reads are under this share of the gene's usual depth may be background altogether.
 THIN_PLACE = 0.3
 
-_STRAY_COST, _ANNOTATED_STRAY_COST = 1.0, 2.0
+# In nats, doubled at a thin place, where the alternative is just an intron of poor coverage.
+_STRAY_COST, _ANNOTATED_STRAY_COST = 1.0, 1.75
 _LOG_RATE_RANGE = 5.0
 _SHAPES = (0.3, 1.0, 4.0, 1e4)
 
@@ -30,7 +31,7 @@ def allowances(gene: Gene, reads: Floats) -> tuple[Floats, Floats]:
     ceiling = np.select(
         [thin, gene.annotated, shares_site], [1.0, ANNOTATED_CEILING, SHARED_SITE_CEILING], OTHER_CEILING
     )
-    costs = np.where(gene.annotated, _ANNOTATED_STRAY_COST, _STRAY_COST)
+    costs = np.where(gene.annotated, _ANNOTATED_STRAY_COST, _STRAY_COST) * (1 + thin)
     return np.minimum(ceiling * deepest / reads, 1.0), costs
 
 

@@ -76,7 +76,7 @@ def log_evidence(data: Observations, mode: Mode, priors: Priors) -> float:
 
 @kernel
 def _log_density(counts: Floats, mode: Mode, priors: Priors) -> float:
-    """Poisson likelihood of the held introns at each sample's best depth, and the priors below their peaks."""
+    """Poisson likelihood of the held introns at each sample's best depth, and the priors' shortfall."""
     transcripts, samples = mode.usage.shape
     profiles = read_profiles(mode.coverage, mode.deviation)
     expected, depth = np.empty(samples), np.zeros(samples)

@@ -10,7 +10,8 @@ from txinfer.splicing.model.profiles import normalise, read_profiles, total_weig
 from txinfer.splicing.model.state import State, Target
 
 # Gamma draws of a small shape underflow, and a weight of 0 would mean "not held".
-TINY = 1e-100
+TINY = 1e-300
+_SMALLEST_SCALE = 1e-250
 
 
 @kernel
@@ -135,11 +136,11 @@ def _gamma(rng: np.random.Generator, shape: float, rate: float) -> float:
 
 @inner_kernel
 def _redraw_scale(rng: np.random.Generator, weights: Floats, shape: float) -> None:
-    """The likelihood sees only ratios of these Gamma(shape, shape) weights, so their sum follows its prior."""
+    """The likelihood sees only ratios of these Gamma weights, so their sum follows its prior."""
     count = 0
     for weight in weights:
         count += weight > 0
-    factor = _gamma(rng, shape * count, shape) / weights.sum()
+    total, scale = weights.sum(), max(_gamma(rng, shape * count, shape), _SMALLEST_SCALE)
     for v in range(len(weights)):
         if weights[v] > 0:
-            weights[v] = max(weights[v] * factor, TINY)
+            weights[v] = max(weights[v] / total * scale, TINY)

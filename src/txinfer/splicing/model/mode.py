@@ -1,4 +1,4 @@
-"""The most probable usage and coverage under a fixed set of transcripts, with the reads' origins summed out."""
+"""The most probable usage and coverage for a set of transcripts, with the reads' origins summed out."""
 
 import math
 from typing import NamedTuple

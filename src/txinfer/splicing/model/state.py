@@ -6,7 +6,7 @@ from txinfer.splicing.model.arrays import Floats, Ints
 
 
 class Target(NamedTuple):
-    """The posterior to sample. With both flags off, and background and log odds 0, it is the published one."""
+    """The posterior to sample: BSEEJ's own if both flags are off and background and log odds are 0."""
 
     counts: Ints
     """[V, N]"""

@@ -1,0 +1,22 @@
+process SPLICING_SIMULATE {
+    label 'light'
+
+    input:
+    val source
+
+    output:
+    path 'input/samples.tsv', emit: sheet
+    path 'input/genes.gtf', emit: gtf
+    path 'input/*.bam', emit: alignments
+
+    script:
+    """
+    splicing-simulate -o input
+    """
+
+    stub:
+    """
+    mkdir input
+    touch input/samples.tsv input/genes.gtf input/stub.bam
+    """
+}

@@ -1,0 +1,92 @@
+"""The Python interface. Each function takes its command's long options, with `_` for `-` and `k` for -k."""
+
+import dataclasses
+import tempfile
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from txinfer.core.errors import require_extra
+from txinfer.splicing.analysis import analyse
+from txinfer.splicing.cohort.inputs import InputFinder, find_inputs, sheet_inputs
+from txinfer.splicing.results.tables import Results, read_results
+from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+from txinfer.splicing.strands import SYMBOLS
+
+__all__ = ["Results", "fit", "junctions", "read_results", "run"]
+
+Where = str | PathLike[str]
+
+
+def junctions(
+    alignments: Where, *, fasta: Where | None = None, threads: int | None = None, **options: Any
+) -> pd.DataFrame:
+    """One sample's junctions, as 0-based, half-open introns with their reads and longest anchors."""
+    require_extra("splicing", "deflate", "pysam")
+    from txinfer.splicing.alignments.extract import extract_junctions
+
+    found = extract_junctions(Path(alignments), JunctionSettings(**options), _path(fasta), threads)
+    columns = ["chrom", "start", "end", "strand", "rank", "reads", "left_anchor", "right_anchor"]
+    table = pd.DataFrame(found.rows, columns=columns).drop(columns="rank")
+    return table.assign(
+        chrom=table["chrom"].map(dict(enumerate(found.contigs))),
+        strand=table["strand"].map(dict(enumerate(SYMBOLS))),
+    )
+
+
+def fit(
+    source: Where,
+    outdir: Where | None = None,
+    *,
+    gtf: Where | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Results:
+    """Fit a folder or zip of junction files, a count matrix or a sheet. Files are kept only with `outdir`."""
+    return _analyse(find_inputs, source, outdir, gtf, None, threads, options)
+
+
+def run(
+    sheet: Where,
+    outdir: Where | None = None,
+    *,
+    gtf: Where | None = None,
+    fasta: Where | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Results:
+    """Count the junctions of a sheet's samples and fit them. Files are kept only with `outdir`."""
+    return _analyse(sheet_inputs, sheet, outdir, gtf, fasta, threads, options)
+
+
+def _analyse(
+    find: InputFinder,
+    source: Where,
+    outdir: Where | None,
+    gtf: Where | None,
+    fasta: Where | None,
+    threads: int | None,
+    options: dict[str, Any],
+) -> Results:
+    def take(kind: Any) -> Any:
+        return kind(
+            **{
+                field.name: options.pop(field.name)
+                for field in dataclasses.fields(kind)
+                if field.name in options
+            }
+        )
+
+    settings = take(JunctionSettings), take(CohortSettings), take(ModelSettings)
+    if options:
+        raise TypeError(f"unknown option: {', '.join(options)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(outdir or scratch)
+        analyse(find, Path(source), folder, _path(gtf), _path(fasta), settings, threads)
+        return read_results(folder)
+
+
+def _path(where: Where | None) -> Path | None:
+    return None if where is None else Path(where)

@@ -1,0 +1,1 @@
+"""From reads to alignments, with STAR."""

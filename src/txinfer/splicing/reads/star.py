@@ -1,0 +1,156 @@
+"""Running STAR with the published recipe's flags, sized to the genome at hand."""
+
+import math
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from txinfer.core.errors import InputError, listing, require_program
+from txinfer.core.parallel import ordered_map
+from txinfer.core.sources import open_source
+from txinfer.splicing.reads.counting import count_reads
+
+RECIPE: "Flags" = {
+    "--twopassMode": ["Basic"],
+    "--outSAMstrandField": ["intronMotif"],
+    "--outSAMtype": ["BAM", "SortedByCoordinate"],
+}
+OVERHANG = 100
+"""STAR's default. Were it taken from the reads, a new sample could change the index and realign all."""
+
+_BAD_INPUT_CODES = {102, 104}  # STAR's EXIT_CODE_PARAMETER and EXIT_CODE_INPUT_FILES
+_LEAST_SORT_BYTES = 2_000_000_000
+
+Flags = dict[str, list[object]]
+
+
+def require_star() -> None:
+    require_program("STAR", "Debian: rna-star, Bioconda: star")
+
+
+def star_version() -> str:
+    return subprocess.run(["STAR", "--version"], capture_output=True, text=True, check=True).stdout.strip()
+
+
+def build_index(fasta: Path, gtf: Path | None, folder: Path, threads: int, extra: Sequence[str]) -> None:
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        scratch = Path(name)
+        lengths = _copy_genome(fasta, scratch / "genome.fa")
+        size = sum(lengths.values())
+        flags: Flags = {
+            "--runMode": ["genomeGenerate"],
+            "--genomeDir": [".."],
+            "--genomeFastaFiles": ["genome.fa"],
+            # The STAR manual's sizes for small genomes and for those in many pieces.
+            "--genomeSAindexNbases": [max(1, min(14, int(math.log2(size) / 2 - 1)))],
+            "--genomeChrBinNbits": [min(18, int(math.log2(max(size / len(lengths), OVERHANG))))],
+            "--limitGenomeGenerateRAM": [max(31_000_000_000, 10 * size)],
+        }
+        if gtf and _write_introns(gtf, lengths, scratch / "introns.tab"):
+            flags |= {"--sjdbFileChrStartEnd": ["introns.tab"], "--sjdbOverhang": [OVERHANG]}
+        _run(scratch, flags, threads, extra)
+
+
+def align(
+    index: Path, mates: Sequence[Sequence[Path]], bam: Path, log: Path, threads: int, extra: Sequence[str]
+) -> None:
+    """`mates` holds the lanes of the first reads and, if they are paired, of the second."""
+    if not (index / "SAindex").is_file():
+        raise InputError(
+            "this is not a STAR index", file=index, fix="Give the folder that genomeGenerate wrote"
+        )
+    reads = sum(_count_lane(lane, threads) for lane in zip(*mates, strict=True))
+    with tempfile.TemporaryDirectory(dir=bam.parent) as name:
+        # STAR puts file names into a shell script, so it gets links with plain ones.
+        scratch = Path(name)
+        (scratch / "index").symlink_to(index.absolute())
+        for mate, lanes in enumerate(mates):
+            for lane, path in enumerate(lanes):
+                (scratch / f"{mate}_{lane}").symlink_to(path.absolute())
+        flags: Flags = {
+            "--genomeDir": ["index"],
+            "--readFilesIn": [
+                ",".join(f"{mate}_{lane}" for lane in range(len(mates[0]))) for mate in range(len(mates))
+            ],
+            "--readFilesCommand": ["gzip", "-cdf"],
+            "--limitBAMsortRAM": [max(_LEAST_SORT_BYTES, (index / "SA").stat().st_size)],
+        }
+        _run(scratch, {**flags, **RECIPE}, threads, extra)
+        taken = re.search(r"Number of input reads \|\s*(\d+)", (scratch / "Log.final.out").read_text())
+        if taken and int(taken[1]) != reads and "--readMapNumber" not in extra:
+            raise InputError(
+                f"STAR read {taken[1]} of the sample's {reads} reads",
+                file=mates[0][0],
+                fix="Check that no lane has blank lines, and that each ends with a line break",
+            )
+        shutil.move(scratch / "Aligned.sortedByCoord.out.bam", bam)
+        shutil.move(scratch / "Log.final.out", log)
+
+
+def _count_lane(files: Sequence[Path], threads: int) -> int:
+    first, *others = ordered_map(count_reads, files, threads)
+    if others and others[0] != first:
+        raise InputError(
+            f"it has {first} reads, but its mate {files[1]} has {others[0]}",
+            file=files[0],
+            fix="Give the two files of one lane, both whole",
+        )
+    return first
+
+
+def _copy_genome(fasta: Path, target: Path) -> dict[str, int]:
+    """Write the genome uncompressed, as STAR needs it, and return its sequences' lengths."""
+    lengths: dict[str, int] = {}
+    name = None
+    with open_source(fasta) as lines, target.open("wb") as plain:
+        for line in lines:
+            if line.startswith(b">"):
+                name = "".join(line[1:].decode().split()[:1])
+                lengths[name] = 0
+            elif name is None:
+                break
+            else:
+                lengths[name] += len(line) - 1
+            plain.write(line)
+    if not any(lengths.values()):
+        raise InputError("this is not a FASTA file", file=fasta, fix="Give the genome's sequence")
+    return lengths
+
+
+def _write_introns(gtf: Path, lengths: dict[str, int], target: Path) -> bool:
+    """The annotation as STAR's junction list, whatever its dialect. False if the list is empty."""
+    from txinfer.core.tables import write_table
+    from txinfer.splicing.cohort.annotation import read_annotation
+
+    annotation = read_annotation(gtf)
+    contigs = annotation.genes["chrom"].unique()
+    if lengths.keys().isdisjoint(contigs):
+        raise InputError(
+            f"no contig matches: the genome has {listing(lengths)}, the annotation {listing(contigs)}",
+            file=gtf,
+            fix="Give a genome and an annotation with the same contig names",
+        )
+    introns = annotation.introns[annotation.introns["end"] < annotation.introns["chrom"].map(lengths)]
+    introns = introns.assign(start=introns["start"] + 1, strand=introns["strand"].map(dict(enumerate("+-."))))
+    write_table(introns[["chrom", "start", "end", "strand"]], target, header=False)
+    return not introns.empty
+
+
+def _run(folder: Path, flags: Flags, threads: int, extra: Sequence[str]) -> None:
+    """A flag in `extra` takes the place of ours, since STAR refuses one that stands twice."""
+    require_star()
+    flags = {"--runThreadN": [threads], **flags}
+    ours = [str(word) for flag, values in flags.items() if flag not in extra for word in (flag, *values)]
+    done = subprocess.run(
+        ["STAR", *ours, *extra], cwd=folder, stderr=subprocess.PIPE, text=True, errors="replace"
+    )
+    if done.returncode in _BAD_INPUT_CODES:
+        raise InputError(f"STAR stopped: {' '.join(done.stderr.split())}", fix="Mend what it names")
+    if done.returncode:
+        # The scheduler must see a kill as one, so that it can retry with more memory.
+        print(done.stderr, file=sys.stderr)
+        sys.exit(128 - done.returncode if done.returncode < 0 else done.returncode)

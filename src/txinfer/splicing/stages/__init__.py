@@ -1,0 +1,1 @@
+"""The commands behind `bin/`: the analysis cut into the tasks that Nextflow runs."""

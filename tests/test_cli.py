@@ -1,0 +1,22 @@
+import re
+import subprocess
+import sys
+
+
+def test_help_imports_no_numeric_library():
+    code = "import sys, txinfer.cli; print(*{'numpy', 'pandas', 'numba', 'pyarrow'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_demo_recovers_its_truth(txinfer, tmp_path):
+    printed = txinfer("demo", "-o", tmp_path).stdout
+    exact, true = map(int, re.search(r"(\d+) of (\d+) transcripts", printed).groups())
+    assert exact >= 0.8 * true
+    assert str(tmp_path / "splicing/report.html") in printed
+    assert "<svg" in (tmp_path / "splicing/report.html").read_text()
+
+
+def test_a_missing_file_is_bad_input(txinfer, tmp_path):
+    done = txinfer("splicing", "run", tmp_path / "absent.csv", "-o", tmp_path / "out", code=2)
+    assert "absent.csv: No such file" in done.stderr
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,79 @@
+include { optionalFile ; options ; outputsOf ; sheetFile } from '../modules/core/functions'
+include { SPLICING_CHECK } from '../modules/splicing/check'
+include { STAR_INDEX } from '../modules/splicing/star_index'
+include { STAR_ALIGN } from '../modules/splicing/star_align'
+include { SPLICING_JUNCTIONS } from '../modules/splicing/junctions'
+include { SPLICING_GROUP } from '../modules/splicing/group'
+include { SPLICING_FIT } from '../modules/splicing/fit'
+include { SPLICING_MERGE } from '../modules/splicing/merge'
+
+workflow SPLICING {
+    take:
+    sheet
+    gtf
+    source
+
+    main:
+    counting = options(
+        params.subMap('strand', 'min_anchor', 'min_intron', 'max_intron', 'min_mapq'),
+        params.subMap('primary_only', 'fragments'),
+    )
+    cohort = options(params.subMap('gene', 'min_reads', 'min_share', 'shift_starts', 'shift_ends', 'shards'), [:])
+    model = options(params.subMap('clusters', 'max_iter', 'eta', 'alpha', 'r', 's', 'seed'), params.subMap('bseej_csv'))
+    preset = options(params.subMap('preset'), [:])
+    fasta = optionalFile(params.fasta)
+    fastaIndexes = fasta ? ['fai', 'gzi'].collect { suffix -> fasta.resolveSibling("${fasta.name}.${suffix}") }.findAll { path -> path.exists() } : []
+    givenIndex = optionalFile(params.star_index)
+    genome = options([:], [has_genome: fasta != [] || givenIndex != []])
+
+    SPLICING_CHECK(sheet, [counting, cohort, model, preset, genome].join(' '), source)
+
+    // All files are found before the first sample is emitted, so a missing one stops the run at once.
+    samples = SPLICING_CHECK.out.samples
+        .combine(sheet)
+        .flatMap { json, sheetPath ->
+            json.splitJson(path: 'samples').collect { sample ->
+                def files = sample.files.groupBy { entry -> entry.column }.collectEntries { column, entries -> [column, entries.collect { entry -> sheetFile(sheetPath, entry) }] }
+                [id: sample.id, kind: sample.kind, files: files]
+            }
+        }
+    starts = samples.branch { sample ->
+        reads: sample.kind == 'fastq_1'
+        return [sample.id, sample.files.fastq_1, sample.files.fastq_2 ?: []]
+        alignments: sample.kind == 'bam'
+        return [sample.id, sample.files.bam.first()]
+        junctions: true
+        return [sample.id, sample.files.junctions.first()]
+    }
+
+    STAR_INDEX(starts.reads.take(1).filter { _sample -> !givenIndex }.map { _sample -> fasta }, gtf, source)
+    STAR_ALIGN(starts.reads, givenIndex ? channel.value(givenIndex) : STAR_INDEX.out.index.first(), source)
+    SPLICING_JUNCTIONS(STAR_ALIGN.out.bam.mix(starts.alignments), [fasta, fastaIndexes], counting, source)
+
+    junctions = SPLICING_JUNCTIONS.out.bed
+        .mix(starts.junctions)
+        .toSortedList { a, b -> a[0] <=> b[0] }
+        .filter { pairs -> pairs }
+        .map { pairs -> pairs.collect { pair -> pair[1] } }
+    SPLICING_GROUP(SPLICING_CHECK.out.samples, junctions, gtf, "${cohort} ${preset}", source)
+    SPLICING_FIT(SPLICING_GROUP.out.shards.flatten(), "${model} ${preset}", source)
+
+    records = STAR_INDEX.out.record.mix(STAR_ALIGN.out.record, SPLICING_JUNCTIONS.out.record).toSortedList()
+    published = STAR_ALIGN.out.bam
+        .flatMap { id, _bam -> ["alignments/${id}.bam", "alignments/${id}.Log.final.out"] }
+        .mix(SPLICING_JUNCTIONS.out.bed.map { id, _bed -> "junctions/${id}.bed" })
+        .toSortedList()
+    SPLICING_MERGE(SPLICING_GROUP.out.catalogue, SPLICING_FIT.out.fits.toSortedList(), records, published, source)
+
+    // What the last run published, and this one neither reads nor writes, must not stay beside the new results.
+    folder = file("${params.outdir}/splicing", glob: false)
+    earlier = outputsOf(folder.resolve('run.json'), folder)
+    inputs = samples.flatMap { sample -> sample.files.values().flatten() }.toList()
+    SPLICING_MERGE.out.record
+        .combine(inputs.map { paths -> [paths] })
+        .subscribe { record, paths ->
+            def stale = (earlier.toSet() - outputsOf(record, folder).toSet()).findAll { path -> path.exists() }
+            def read = stale ? paths.collect { path -> path.toRealPath() }.toSet() : []
+            stale.findAll { path -> !(path.toRealPath() in read) }.each { path -> path.delete() }
+        }
+}
