@@ -33,7 +33,13 @@ workflow SPLICING {
         .combine(sheet)
         .flatMap { json, sheetPath ->
             json.splitJson(path: 'samples').collect { sample ->
-                def files = sample.files.groupBy { entry -> entry.column }.collectEntries { column, entries -> [column, entries.collect { entry -> sheetFile(sheetPath, entry) }] }
+                def absent = sample.files.find { entry -> !sheetFile(sheetPath, entry.path).isFile() }
+                if (absent) {
+                    error("${sheetPath}, row ${absent.row}, column '${absent.column}': there is no file ${absent.path}. Give a path relative to the sheet's folder.")
+                }
+                def files = sample.files
+                    .groupBy { entry -> entry.column }
+                    .collectEntries { column, entries -> [column, entries.collect { entry -> sheetFile(sheetPath, entry.path) }] }
                 [id: sample.id, kind: sample.kind, files: files]
             }
         }

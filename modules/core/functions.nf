@@ -30,12 +30,8 @@ def optionalFile(path) {
 }
 
 // A file as a sample sheet names it: absolute, a URL, or relative to the sheet.
-def sheetFile(sheet, entry) {
-    def found = entry.path ==~ /(\/|~\/|\w+:\/\/).*/ ? file(entry.path, glob: false) : sheet.resolveSibling(entry.path).normalize()
-    if (!found.isFile()) {
-        error("${sheet}, row ${entry.row}, column '${entry.column}': there is no file ${found}. Give a path relative to the sheet's folder.")
-    }
-    return found
+def sheetFile(sheet, path) {
+    return path ==~ /(\/|~\/|\w+:\/\/).*/ ? file(path, glob: false) : sheet.resolveSibling(path).normalize()
 }
 
 // A task's cache key does not see src/, so every process takes this as an input.

@@ -1,6 +1,5 @@
 include { quoted } from '../core/functions'
 
-// It has no stub: a stub run needs the real list of samples, and this task takes a second.
 process SPLICING_CHECK {
     label 'light'
 
@@ -13,6 +12,12 @@ process SPLICING_CHECK {
     path 'samples.json', emit: samples
 
     script:
+    """
+    splicing-check ${quoted(sheet)} -o samples.json ${options}
+    """
+
+    stub:
+    // A stub run needs the real list of samples too.
     """
     splicing-check ${quoted(sheet)} -o samples.json ${options}
     """

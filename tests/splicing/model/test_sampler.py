@@ -67,7 +67,7 @@ def test_bseej_posterior_matches_exact_enumeration(eta, alpha):
         exact += joint
         usage += joint.sum() * (alpha + by_sample[:, 0]) / (2 * alpha + by_sample.sum(axis=1))
 
-    draws = run_chain(eta, False, False, alpha, sweeps=240_000)
+    draws = run_chain(eta, False, False, alpha, sweeps=1_000_000)
     seen = Counter(map(tuple, draws[:, :6].astype(bool)))
     sampled = np.array([[seen[(*first, *second)] for second in SETS] for first in SETS]) / len(draws)
     assert sampled.sum() == pytest.approx(1)
