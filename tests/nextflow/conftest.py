@@ -30,7 +30,7 @@ def star():
 def nextflow(launcher, tmp_path):
     """Run the pipeline into `tmp_path/out`, and return the tasks that were not cached.
 
-    A run that `fails` returns its message instead; unless it fails "late", no work may have started.
+    A run that `fails` returns its message instead, and must not have started any work.
     """
 
     def run(*args, project=REPOSITORY, fails=False, **environment):
@@ -53,7 +53,7 @@ def nextflow(launcher, tmp_path):
             process, _, tag = name.removeprefix("SPLICING:").partition(" ")
             ran[process].append(tag.strip("()"))
         if fails:
-            assert set(ran) <= {"SPLICING_CHECK"} or fails == "late"
+            assert set(ran) <= {"SPLICING_CHECK"}
             return done.stdout + done.stderr
         return ran
 

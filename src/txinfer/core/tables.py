@@ -214,7 +214,7 @@ def _worksheets(content: bytes) -> Iterator[list[list[str]]]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             margin = min((i for row in rows for i, cell in enumerate(row) if cell != ""), default=0)
             yield [[as_text(cell) for cell in row[margin:]] for row in rows]
     except CalamineError as error:

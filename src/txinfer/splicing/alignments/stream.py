@@ -44,6 +44,8 @@ def damaged(path: Path, detail: str) -> InputError:
 def inflated_batches(path: Path, threads: int | None) -> Generator[bytes, None, None]:
     """The file's content as BAM, in pieces that may end in the middle of a record."""
     threads = min(thread_count(threads), _MOST_USEFUL_THREADS)
+    # Once glibc has freed a block this large, it reuses the batches' memory instead of mapping it anew.
+    bytes(1 << 24)
     with path.open("rb") as file:
         if _is_bam(file.peek(_LARGEST_BLOCK)):
             yield from _inflate(file, path, threads)

@@ -22,7 +22,7 @@ RECIPE: "Flags" = {
 OVERHANG = 100
 """STAR's default. Were it taken from the reads, a new sample could change the index and realign all."""
 
-_BAD_INPUT_CODES = {102, 104}  # STAR's EXIT_CODE_PARAMETER and EXIT_CODE_INPUT_FILES
+_BAD_INPUT_CODES = {102, 104, 105}  # STAR's codes for faulty parameters, input files and genome files
 _LEAST_SORT_BYTES = 2_000_000_000
 
 Flags = dict[str, list[object]]
