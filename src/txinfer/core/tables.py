@@ -26,7 +26,7 @@ StartFinder = Callable[[Iterable[list[str]]], int | None]
 """Given the first rows of a file, which of them starts the table?"""
 
 _SEPARATORS = "\t,;| "
-_MOST_TITLE_ROWS = 100
+MOST_TITLE_ROWS = 100
 _ARROW_BLOCK = 1 << 24
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # R writes 100000 as 1e+05 and spreadsheets add .0 or ,00; but 1.000 may mean a thousand, so it is refused.
@@ -156,7 +156,7 @@ class _UnreadableError(Exception):
 def _from_text(text: str, find_start: StartFinder) -> _Found | None:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = list(itertools.islice(re.finditer(".*\n?", text), _MOST_TITLE_ROWS))
+    lines = list(itertools.islice(re.finditer(".*\n?", text), MOST_TITLE_ROWS))
     for separator in _SEPARATORS:
         start = find_start(_split(line.group(), separator) for line in lines)
         if start is not None:
@@ -199,7 +199,7 @@ def _columns(rows: list[list[str]]) -> list[Any]:
 
 def _from_workbook(content: bytes, find_start: StartFinder) -> _Found | None:
     for rows in _worksheets(content):
-        start = find_start(rows[:_MOST_TITLE_ROWS])
+        start = find_start(rows[:MOST_TITLE_ROWS])
         if start is not None:
             return _columns(rows[start:]), start + 1
     return None

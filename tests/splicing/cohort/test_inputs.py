@@ -121,3 +121,9 @@ def test_faults_are_named(tmp_path, text, message):
     (tmp_path / "s.bed").write_text(text)
     with pytest.raises(InputError, match=message):
         introns(tmp_path / "s.bed")
+
+
+def test_a_faulty_first_row_of_a_matrix_is_not_taken_for_its_header(tmp_path):
+    (tmp_path / "counts").write_text("Counts\na b c\nchr1-10-20 3 4 5\nchr1:10:40:clu_1_+ 6 7 8\n")
+    with pytest.raises(InputError, match=r"row 3.*'chr1-10-20' is no intron's name"):
+        list(find_inputs(tmp_path / "counts", None).samples)

@@ -1,6 +1,5 @@
 """Finding the samples in what the user gives: a folder, a zip, a count matrix, a sheet or one file."""
 
-import itertools
 import logging
 import re
 import zipfile
@@ -12,7 +11,7 @@ from txinfer.core.errors import InputError, listing
 from txinfer.core.progress import track
 from txinfer.core.sheets import is_sheet_header
 from txinfer.core.sources import Source
-from txinfer.core.tables import read_table
+from txinfer.core.tables import MOST_TITLE_ROWS, read_table
 from txinfer.splicing.cohort.junction_files import (
     JUNCTION_FORMATS,
     SampleJunctions,
@@ -61,7 +60,7 @@ def find_inputs(path: Path, count: Count) -> Inputs:
     table = read_table(path, _find_start, _EXPECTED)
     if len(table) and is_sheet_header(table.row(0), FILE_COLUMNS):
         return sheet_inputs(path, count)
-    if len(table) > 1 and is_matrix_row(table.row(1)):
+    if any(is_matrix_row(table.row(index)) for index in range(1, min(len(table), MOST_TITLE_ROWS))):
         return Inputs(parse_count_matrix(table), [path])
     return Inputs([parse_junctions(table, _JUNCTION_FILE.sub("", path.name) or path.name)], [path])
 
@@ -98,9 +97,15 @@ def _file_of(sample: Sample) -> Path:
 def _find_start(rows: Iterable[list[str]]) -> int | None:
     """A matrix's header is any names at all, so it is known by the row below it."""
     filled = [(index, cells) for index, cells in enumerate(rows) if any(cells)]
-    for (index, _), (_, below) in itertools.pairwise(filled):
-        if is_matrix_row(below):
-            return index
+    first = next((n for n, (_, cells) in enumerate(filled) if n and is_matrix_row(cells)), None)
+    if first is not None:
+        header, width = first - 1, len(filled[first][1])
+        # Counts under a faulty name are no header, if a row as wide stands above them.
+        while (
+            header and filled[header][1][-1].isdigit() and sum(map(bool, filled[header - 1][1])) >= width - 1
+        ):
+            header -= 1
+        return filled[header][0]
     starts = (i for i, cells in filled if is_sheet_header(cells, FILE_COLUMNS) or starts_junctions(cells))
     return next(starts, None)
 

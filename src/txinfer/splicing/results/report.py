@@ -1,6 +1,6 @@
 """What the splicing report shows, and the geometry of its figures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ MOST_GENES_LISTED = 500
 MOST_GENES_DRAWN = 25
 MOST_SAMPLES_DRAWN = 60
 MOST_SAMPLES_LISTED = 1000
+
+_LARGEST_HIDDEN_SHIFT = 30
 
 
 def write_splicing_report(
@@ -76,6 +78,9 @@ def _figure(
     arcs = introns.assign(left=introns["start"].map(across), right=introns["end"].map(across)).to_dict(
         "records"
     )
+    usual = [arc for arc in arcs if arc["transcript"] == summary["transcript"].iloc[0]]
+    for arc in arcs:
+        arc["length_change"] = _length_change(arc, usual)
     points = usage.assign(x=usage["sample"].map(slot)).dropna(subset="x").to_dict("records")
     rows = [
         {
@@ -86,3 +91,12 @@ def _figure(
         for transcript in summary.to_dict("records")
     ]
     return {"gene": gene, "rows": rows, "first": sites[0], "last": sites[-1], "samples_drawn": len(picks)}
+
+
+def _length_change(arc: Mapping[Any, Any], usual: Sequence[Mapping[Any, Any]]) -> int | None:
+    """How much longer an intron is than T1's, where a splice site moves too little for the eye to see."""
+    for other in usual:
+        starts, ends = arc["start"] - other["start"], arc["end"] - other["end"]
+        if 0 < abs(starts) + abs(ends) <= _LARGEST_HIDDEN_SHIFT:
+            return int(ends - starts)
+    return None
