@@ -1,10 +1,16 @@
 #!/usr/bin/env nextflow
 
 include { isOn ; optionalFile ; sourceDigest } from './modules/core/functions'
+include { helpText ; refuseUnknownParameters } from './modules/core/parameters'
 include { SPLICING_SIMULATE } from './modules/splicing/simulate'
 include { SPLICING } from './workflows/splicing'
 
 workflow {
+    if (isOn(params.help)) {
+        println(helpText())
+        return
+    }
+    refuseUnknownParameters()
     if (!params.outdir) {
         error('Give --outdir, the folder for the results.')
     }

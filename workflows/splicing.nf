@@ -81,5 +81,6 @@ workflow SPLICING {
             def stale = (earlier.toSet() - outputsOf(record, folder).toSet()).findAll { path -> path.exists() }
             def read = stale ? paths.collect { path -> path.toRealPath() }.toSet() : []
             stale.findAll { path -> !(path.toRealPath() in read) }.each { path -> path.delete() }
+            log.info("Report: ${folder.resolve('report.html').toUriString()}")
         }
 }

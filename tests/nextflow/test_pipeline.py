@@ -111,7 +111,7 @@ def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simula
     project = tmp_path / "project"
     for name in ("bin", "conf", "modules", "workflows", "src"):
         shutil.copytree(REPOSITORY / name, project / name)
-    for name in ("main.nf", "nextflow.config"):
+    for name in ("main.nf", "nextflow.config", "nextflow_schema.json"):
         shutil.copy(REPOSITORY / name, project)
     rows = [{"sample": name, "bam": simulated / f"S000{n}.bam"} for n, name in enumerate("abc", 1)]
     out = tmp_path / "out/splicing"
@@ -149,6 +149,7 @@ def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simula
         ({"bam": "absent.bam"}, [], "row 3, column 'bam': there is no file"),
         ({"bam": "sheet.csv"}, ["--clusters", "0"], "--clusters is 0"),
         ({"fastq_1": "sheet.csv"}, [], "Add --fasta"),
+        ({"bam": "sheet.csv"}, ["--gft", "genes.gtf"], "no parameter --gft"),
     ],
 )
 def test_faults_stop_the_run_before_any_work(nextflow, simulated, tmp_path, row, flags, message):

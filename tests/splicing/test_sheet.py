@@ -53,3 +53,8 @@ def test_r_row_numbers(tmp_path):
 def test_faults_are_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         samples(tmp_path, text)
+
+
+def test_a_misspelt_second_mate_column_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"column 'fastq_R2'.*Name it fastq_2"):
+        samples(tmp_path, "sample,fastq_1,fastq_R2\na,a_1.fq.gz,a_2.fq.gz\n")

@@ -1,16 +1,18 @@
 """Sample sheets: a `sample` column, columns of files, and any others."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from txinfer.core.errors import InputError, listing
-from txinfer.core.tables import Table, column_key, first_row, read_table
+from txinfer.core.tables import column_key, first_row, read_table
 
 # What R and spreadsheets leave in a cell without a file. A sample may still be called NA.
 _NO_FILE = {"", "na", "n/a", "nan", "none", "null", "-"}
 _LONGEST_NAME = 200
+_READS_FILE = re.compile(r"(?i)\.f(ast)?[aq](\.gz)?$")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class SheetRow:
     sample: str
     files: dict[str, str]
     """The file columns that are filled in, as they are written."""
+    others: dict[str, str]
+    """The remaining columns, by their headers."""
 
     def error(self, cause: str, fix: str, column: str | None = None) -> InputError:
         return InputError(cause, fix=fix, file=self.sheet, row=self.line, column=column)
@@ -43,8 +47,10 @@ def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
     table = read_table(sheet, first_row(lambda cells: is_sheet_header(cells, file_columns)), expected)
     if len(table) < 2:
         raise InputError("the sheet lists no sample", file=sheet, fix="Add a row for each sample")
-    position = _locate_columns(table, ["sample", *file_columns])
     header = table.row(0)
+    if table.lacks_corner() and table.columns[0][1:].to_pylist() == [str(n) for n in range(1, len(table))]:
+        header = ["", *header[:-1]]  # above R's row numbers
+    position = _locate_columns(table.file, header, ["sample", *file_columns])
     rows = []
     for index in range(1, len(table)):
         cells = table.row(index)
@@ -53,19 +59,33 @@ def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
         if cells == header or (cells[0].startswith("#") and not any(named.values())):
             continue
         files = {name: cell for name, cell in named.items() if cell.lower() not in _NO_FILE}
-        rows.append(SheetRow(sheet, int(table.lines[index]), sample, files))
+        others = {name: cells[i] for i, name in enumerate(header) if name and i not in position.values()}
+        if "fastq_1" in files and "fastq_2" not in files:
+            _refuse_stray_mates(sheet, int(table.lines[index]), files["fastq_1"], others)
+        rows.append(SheetRow(sheet, int(table.lines[index]), sample, files, others))
     _check_rows(rows, file_columns)
     return rows
 
 
-def _locate_columns(table: Table, names: Sequence[str]) -> dict[str, int]:
-    header = [column_key(cell) for cell in table.row(0)]
+def _locate_columns(file: str, header: Sequence[str], names: Sequence[str]) -> dict[str, int]:
+    keys = [column_key(cell) for cell in header]
     for name in names:
-        if header.count(column_key(name)) > 1:
-            raise InputError("the column stands twice", file=table.file, column=name, fix="Keep one")
-    if table.lacks_corner() and table.columns[0][1:].to_pylist() == [str(n) for n in range(1, len(table))]:
-        header.insert(0, "")  # R's row numbers
-    return {name: header.index(column_key(name)) for name in names if column_key(name) in header}
+        if keys.count(column_key(name)) > 1:
+            raise InputError("the column stands twice", file=file, column=name, fix="Keep one")
+    return {name: keys.index(column_key(name)) for name in names if column_key(name) in keys}
+
+
+def _refuse_stray_mates(sheet: Path, line: int, first: str, others: dict[str, str]) -> None:
+    """A misspelt `fastq_2` would halve the reads in silence."""
+    for column, cell in others.items():
+        if _READS_FILE.search(cell) and len(cell) == len(first) and cell != first:
+            raise InputError(
+                f"{cell} looks like the mate of {first}, but this column is not read",
+                file=sheet,
+                row=line,
+                column=column,
+                fix="Name it fastq_2, or remove it",
+            )
 
 
 def _check_rows(rows: list[SheetRow], file_columns: Sequence[str]) -> None:

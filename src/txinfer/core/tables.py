@@ -112,7 +112,8 @@ def read_table(source: Source, find_start: StartFinder, expected: str) -> Table:
                 f"the table cannot be read ({error})", file=str(source), fix="Save it again"
             ) from error
     if found is None:
-        raise InputError("no table was recognised", file=str(source), fix=f"Give {expected}")
+        begins = "" if suffix in (*_WORKBOOKS, ".parquet") else f" (it begins {_first_line(content)!r})"
+        raise InputError(f"no table was recognised{begins}", file=str(source), fix=f"Give {expected}")
     return _tidy(str(source), *found)
 
 
@@ -151,6 +152,10 @@ _Found = tuple[list[Any], int]
 
 class _UnreadableError(Exception):
     pass
+
+
+def _first_line(content: bytes) -> str:
+    return content[:1000].decode("utf-8-sig", errors="replace").strip().partition("\n")[0].strip()[:80]
 
 
 def _from_text(text: str, find_start: StartFinder) -> _Found | None:

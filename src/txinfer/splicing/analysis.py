@@ -118,3 +118,7 @@ def finish(folder: Path, catalogue: Catalogue, parameters: Mapping[str, Any]) ->
         (~genes["converged"]).sum(),
         genes["transcripts"].sum(),
     )
+    if not parameters["gtf"] and not parameters["gene"]:
+        log.info(
+            "Each gene is one group of overlapping introns. For whole transcripts add --gtf, or -g NAME."
+        )

@@ -190,3 +190,13 @@ def test_the_published_filter_passes_what_portcullis_does(data, run):
     )
     if run == "SRR446027":
         assert len(filters.published_filter(cohort)[0].samples[0].introns) == 123
+
+
+def test_an_unstranded_library_counted_as_stranded_is_refused():
+    def library(antisense):
+        sites = [(start, start + 100) for start in range(0, 2000, 200)]
+        return sample("a", *((*site, *row) for site in sites for row in (("+", 20), ("-", antisense))))
+
+    assert len(group([library(antisense=1)])[0]) == 10
+    with pytest.raises(InputError, match="not stranded"):
+        group([library(antisense=17)])

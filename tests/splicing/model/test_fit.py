@@ -121,4 +121,5 @@ def test_any_counts_give_conflict_free_transcripts_and_proper_usage(seed):
         (fit.lower >= 0) & (fit.lower <= fit.usage) & (fit.usage <= fit.upper) & (fit.upper < 1 + 1e-9)
     ).all()
     assert ((fit.intron_probability >= 0) & (fit.intron_probability < 1 + 1e-9)).all()
+    assert (fit.chain_probability <= np.where(fit.held, fit.intron_probability, 1).min(axis=1) + 1e-9).all()
     assert np.array_equal(fit.usage, fit_gene(replace(gene, id="other"), settings).usage)

@@ -1,6 +1,8 @@
-"""The strand of an intron from the two bases at each of its ends."""
+"""What the two bases at each end of an intron say: its strand, and whether it lies where it should."""
 
-from collections.abc import Callable, Collection, Iterator
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from txinfer.splicing.strands import MINUS, PLUS, UNKNOWN
 _STRAND_OF_MOTIF = dict.fromkeys(("GTAG", "GCAG", "ATAC"), PLUS) | dict.fromkeys(
     ("CTAC", "CTGC", "GTAT"), MINUS
 )
+_SHIFTS = range(-3, 4)
+_FEWEST_DISPLACED = 5
 
 _Fetch = Callable[[int, int], str]
 
@@ -43,10 +47,35 @@ def fill_unknown_strands(
                     file=fasta,
                     fix="Give the genome that the reads were aligned to",
                 )
-            motif = fetch(start[row], start[row] + 2) + fetch(max(end[row] - 2, 0), end[row])
-            strand[row] = _STRAND_OF_MOTIF.get(motif.upper(), UNKNOWN)
+            strand[row] = _STRAND_OF_MOTIF.get(_motif(fetch, start[row], end[row]), UNKNOWN)
     _require_contigs(fasta, present, unknown)
     return strand
+
+
+def displacement(fasta: Path, introns: Iterable[tuple[str, int, int]]) -> tuple[int, int] | None:
+    """The shift of starts and ends that gives most introns a motif, if hardly any has one as it stands."""
+    by_contig = defaultdict(list)
+    for contig, start, end in introns:
+        by_contig[contig].append((start, end))
+    canonical: Counter[tuple[int, int]] = Counter()
+    total = 0
+    for name, length, fetch in _sequences(fasta):
+        for start, end in by_contig[name]:
+            if start + _SHIFTS[0] >= 0 and end + _SHIFTS[-1] <= length:
+                total += 1
+                canonical.update(
+                    (left, right)
+                    for left, right in itertools.product(_SHIFTS, repeat=2)
+                    if _motif(fetch, start + left, end + right) in _STRAND_OF_MOTIF
+                )
+    for shift, count in canonical.most_common(1):
+        if count >= max(_FEWEST_DISPLACED, 0.7 * total) and canonical[0, 0] < 0.2 * total:
+            return shift
+    return None
+
+
+def _motif(fetch: _Fetch, start: int, end: int) -> str:
+    return (fetch(start, start + 2) + fetch(max(end - 2, 0), end)).upper()
 
 
 def _require_contigs(fasta: Path, present: list[str], unknown: dict[str, NDArray[np.intp]]) -> None:

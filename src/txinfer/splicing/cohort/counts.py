@@ -14,6 +14,9 @@ from txinfer.splicing.strands import MINUS, PLUS, UNKNOWN
 
 SITE = ["chrom", "start", "end"]
 
+_FEWEST_TWINS = 5
+_MOST_ANTISENSE = 0.2
+
 
 @dataclass(frozen=True)
 class SampleCounts:
@@ -75,7 +78,25 @@ def gather(samples: Iterable[SampleJunctions], shift_starts: int = 0, shift_ends
         "reads": totals,
         "samples": carriers,
     }
-    return Cohort(pd.DataFrame(introns), raw)
+    cohort = Cohort(pd.DataFrame(introns), raw)
+    _refuse_unstranded(cohort)
+    return cohort
+
+
+def _refuse_unstranded(cohort: Cohort) -> None:
+    """An unstranded library that was counted as a stranded one has each intron on both strands."""
+    introns = cohort.introns
+    twinned = np.flatnonzero((introns[SITE] == introns[SITE].shift(-1)).all(axis=1))
+    for sample in cohort.samples if len(twinned) else ():
+        reads = sample.dense(len(introns))
+        weaker = np.minimum(reads[twinned], reads[twinned + 1])
+        if np.count_nonzero(weaker) >= _FEWEST_TWINS and weaker.sum() > _MOST_ANTISENSE * reads.sum():
+            raise InputError(
+                f"{2 * weaker.sum() / reads.sum():.0%} of the reads split evenly between the two strands of "
+                "their introns, so the library is not stranded",
+                file=sample.file,
+                fix="Count the junctions again with --strand xs",
+            )
 
 
 def _join_twins(

@@ -118,9 +118,10 @@ def _counterparts(held: Flags, other: Flags) -> Ints:
 
 
 def _matched(held: Flags, other: Flags) -> Floats:
-    """[K, V]: how far each reported transcript's counterparts in `other` hold each intron."""
+    """[K, V]: the introns of each reported transcript's closest counterpart in `other`, if it has one."""
     stands_for = _counterparts(held, other) == np.arange(len(held))[:, None]
-    return stands_for @ other.astype(np.float64) / np.maximum(stands_for.sum(axis=1, keepdims=True), 1)
+    distance = np.where(stands_for, (held[:, None] != other).sum(axis=2), np.inf)
+    return (other[distance.argmin(axis=1)] & stands_for.any(axis=1, keepdims=True)).astype(np.float64)
 
 
 def _pooled_usage(

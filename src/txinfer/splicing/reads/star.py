@@ -23,6 +23,7 @@ OVERHANG = 100
 """STAR's default. Were it taken from the reads, a new sample could change the index and realign all."""
 
 _BAD_INPUT_CODES = {102, 104, 105}  # STAR's codes for faulty parameters, input files and genome files
+_INTRONS_CHECKED = 2000
 _LEAST_SORT_BYTES = 2_000_000_000
 
 Flags = dict[str, list[object]]
@@ -50,7 +51,7 @@ def build_index(fasta: Path, gtf: Path | None, folder: Path, threads: int, extra
             "--genomeChrBinNbits": [min(18, int(math.log2(max(size / len(lengths), OVERHANG))))],
             "--limitGenomeGenerateRAM": [max(31_000_000_000, 10 * size)],
         }
-        if gtf and _write_introns(gtf, lengths, scratch / "introns.tab"):
+        if gtf and _write_introns(gtf, scratch / "genome.fa", lengths, scratch / "introns.tab"):
             flags |= {"--sjdbFileChrStartEnd": ["introns.tab"], "--sjdbOverhang": [OVERHANG]}
         _run(scratch, flags, threads, extra)
 
@@ -121,9 +122,10 @@ def _copy_genome(fasta: Path, target: Path) -> dict[str, int]:
     return lengths
 
 
-def _write_introns(gtf: Path, lengths: dict[str, int], target: Path) -> bool:
+def _write_introns(gtf: Path, genome: Path, lengths: dict[str, int], target: Path) -> bool:
     """The annotation as STAR's junction list, whatever its dialect. False if the list is empty."""
     from txinfer.core.tables import write_table
+    from txinfer.splicing.alignments.motifs import displacement
     from txinfer.splicing.cohort.annotation import read_annotation
 
     annotation = read_annotation(gtf)
@@ -135,6 +137,15 @@ def _write_introns(gtf: Path, lengths: dict[str, int], target: Path) -> bool:
             fix="Give a genome and an annotation with the same contig names",
         )
     introns = annotation.introns[annotation.introns["end"] < annotation.introns["chrom"].map(lengths)]
+    # STAR would pull reads onto the displaced introns, after which nothing could tell them from real ones.
+    some = introns[["chrom", "start", "end"]].iloc[:: len(introns) // _INTRONS_CHECKED + 1]
+    if shift := displacement(genome, some.itertuples(index=False, name=None)):
+        raise InputError(
+            f"its introns are off by a constant: the genome's splice motifs start {shift[0]:+d} and end "
+            f"{shift[1]:+d} bases from them",
+            file=gtf,
+            fix="Correct the annotation's positions, give the genome that it was made for, or leave it out",
+        )
     introns = introns.assign(start=introns["start"] + 1, strand=introns["strand"].map(dict(enumerate("+-."))))
     write_table(introns[["chrom", "start", "end", "strand"]], target, header=False)
     return not introns.empty

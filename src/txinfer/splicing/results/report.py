@@ -25,11 +25,14 @@ def write_splicing_report(
     folder: Path, catalogue: Catalogue, transcripts: pd.DataFrame, parameters: Mapping[str, Any]
 ) -> None:
     fitted = catalogue.genes[catalogue.genes["status"] == FITTED]
-    ranked = fitted.assign(alternative=fitted["transcripts"] > 1)
+    summary = read_result(folder / tables.SUMMARY, tables.TYPES)
+    ranked = fitted.assign(
+        alternative=fitted["transcripts"] > 1,
+        least_sure=fitted["gene"].map(summary.groupby("gene")["probability"].min()),
+    )
     ranked = ranked.sort_values(["alternative", "reads"], ascending=False, kind="stable")
     drawn = ranked.head(MOST_GENES_DRAWN)
     only_drawn = ("gene", drawn["gene"].tolist())
-    summary = read_result(folder / tables.SUMMARY, tables.TYPES, only_drawn)
     usage = read_result(folder / tables.USAGE, tables.TYPES, only_drawn)
     transcripts = transcripts[transcripts["gene"].isin(drawn["gene"])]
     fates = (
