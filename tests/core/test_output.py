@@ -9,8 +9,8 @@ from txinfer.core.output import file_name, output_file, output_folder
 from txinfer.core.provenance import describe_inputs, run_record
 
 
-def write_run(target, *names, inputs=(), fail=False):
-    with output_folder(target) as staging:
+def write_run(target, *names, inputs=(), fail=False, outdates=("*",)):
+    with output_folder(target, outdates=outdates) as staging:
         staging.record = run_record({}, describe_inputs(inputs))
         for name in names:
             (staging.path / name).parent.mkdir(exist_ok=True)
@@ -29,6 +29,17 @@ def test_a_rerun_replaces_its_own_files_only(tmp_path):
     (tmp_path / "out/sub/notes").write_text("mine")
     write_run(tmp_path / "out", "a", "c")
     assert contents(tmp_path / "out") == {"a": "a c", "c": "a c", "sub/notes": "mine"}
+
+
+def test_steps_share_a_folder_and_remove_only_what_they_outdate(tmp_path):
+    write_run(tmp_path, "first", outdates=["second"])
+    write_run(tmp_path, "second", outdates=[])
+    write_run(tmp_path, "aside", outdates=[])
+    assert sorted(contents(tmp_path)) == ["aside", "first", "second"]
+    write_run(tmp_path, "first", outdates=["second"])
+    assert sorted(contents(tmp_path)) == ["aside", "first"]
+    record = json.loads((tmp_path / "run.json").read_text())
+    assert [step["outputs"] for step in (*record["earlier_steps"], record)] == [["aside"], ["first"]]
 
 
 def test_a_failed_run_changes_nothing(tmp_path):

@@ -1,11 +1,12 @@
 """Output that appears whole or not at all, and never at the cost of a file that is the user's."""
 
+import fnmatch
 import hashlib
 import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,11 +62,14 @@ class Staging:
 
 
 @contextmanager
-def output_folder(target: Path, planned: Iterable[str] = ()) -> Iterator[Staging]:
+def output_folder(
+    target: Path, planned: Iterable[str] = (), outdates: Sequence[str] = ("*",)
+) -> Iterator[Staging]:
     """Yield a scratch folder whose files replace the last run's in `target` if the block ends well.
 
-    `run.json` lists what a run wrote, so a rerun removes exactly those files. Files that are `planned`
-    are checked against the user's own before any work is spent.
+    `run.json` lists what earlier runs wrote. Of those files, the ones that match a pattern in `outdates`
+    are removed; the others, such as an earlier step's, stay with their run's record.
+    Files that are `planned` are checked against the user's own before any work is spent.
     """
     if target.exists() and not target.is_dir():
         raise InputError("this is a file", file=target, fix="Give a folder for the results")
@@ -76,36 +80,39 @@ def output_folder(target: Path, planned: Iterable[str] = ()) -> Iterator[Staging
     try:
         yield staging
         files = (path for path in staging.path.rglob("*") if path.is_file())
-        written = sorted(path.relative_to(staging.path).as_posix() for path in files)
-        spared = _reused_outputs(target, staging.record.get("inputs", [])) - set(written)
-        outputs = sorted({*written, *spared, *staging.record.get("outputs", [])})
-        write_record(staging.path / RUN_RECORD, {**staging.record, "outputs": outputs})
+        written = {path.relative_to(staging.path).as_posix() for path in files}
+        outputs = sorted({*written, *staging.record.get("outputs", [])})
+        record = {**staging.record, "outputs": outputs}
         if target.exists():
-            _replace_run(staging.path, target, [*written, RUN_RECORD], spared)
+            _replace_run(staging.path, target, written, record, outdates)
         else:
+            write_record(staging.path / RUN_RECORD, record)
             staging.path.rename(target)
     finally:
         shutil.rmtree(staging.path, ignore_errors=True)
 
 
-def _earlier_outputs(target: Path) -> list[str]:
-    """What the last run wrote into `target`, its record last."""
+def _earlier_steps(target: Path) -> list[dict[str, Any]]:
+    """The records of the runs whose files are in `target`, oldest first."""
     try:
         record = json.loads((target / RUN_RECORD).read_bytes())
-        names = [*record["outputs"], RUN_RECORD] if "txinfer" in record["versions"] else []
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        steps = [*record.pop("earlier_steps", []), record] if "txinfer" in record["versions"] else []
+        return [{**step, "outputs": list(filter(_stays_inside, step["outputs"]))} for step in steps]
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
         return []
-    return [name for name in names if not Path(name).is_absolute() and ".." not in Path(name).parts]
 
 
-def _reused_outputs(target: Path, inputs: Iterable[Mapping[str, str]]) -> set[str]:
-    """Files of the last run that this one read, and so must leave in place."""
-    read = {Path(each["path"]).resolve() for each in inputs} if target.exists() else set()
-    return {name for name in _earlier_outputs(target) if (target / name).resolve() in read}
+def _stays_inside(name: str) -> bool:
+    return not Path(name).is_absolute() and ".." not in Path(name).parts
+
+
+def _outputs(steps: Iterable[Mapping[str, Any]]) -> set[str]:
+    return {name for step in steps for name in step["outputs"]}
 
 
 def _refuse_foreign_files(target: Path, names: Iterable[str]) -> None:
-    ours = set(_earlier_outputs(target))
+    steps = _earlier_steps(target)
+    ours = _outputs(steps) | ({RUN_RECORD} if steps else set())
     foreign = [name for name in names if name not in ours and os.path.lexists(target / name)]
     if foreign:
         raise InputError(
@@ -115,11 +122,20 @@ def _refuse_foreign_files(target: Path, names: Iterable[str]) -> None:
         )
 
 
-def _replace_run(source: Path, target: Path, names: list[str], spared: set[str]) -> None:
-    _refuse_foreign_files(target, names)
-    for name in _earlier_outputs(target):
-        if name not in spared:
-            (target / name).unlink(missing_ok=True)
-    for name in names:
+def _replace_run(
+    source: Path, target: Path, written: set[str], record: dict[str, Any], outdates: Sequence[str]
+) -> None:
+    _refuse_foreign_files(target, [*sorted(written), RUN_RECORD])
+    earlier = _earlier_steps(target)
+    inputs = {Path(each["path"]).resolve() for each in record.get("inputs", [])}
+    matched = {name for pattern in outdates for name in fnmatch.filter(_outputs(earlier), pattern)}
+    outdated = {name for name in matched if (target / name).resolve() not in inputs} | written
+    kept = [
+        {**step, "outputs": left} for step in earlier if (left := sorted(set(step["outputs"]) - outdated))
+    ]
+    write_record(source / RUN_RECORD, {**record, "earlier_steps": kept} if kept else record)
+    for name in [*outdated, RUN_RECORD]:
+        (target / name).unlink(missing_ok=True)
+    for name in [*sorted(written), RUN_RECORD]:
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (source / name).replace(target / name)

@@ -10,7 +10,7 @@ from typing import Any
 
 import txinfer
 
-_LIBRARIES = ("numpy", "numba", "pandas", "pyarrow", "pysam")
+_LIBRARIES = ("numpy", "numba", "pandas", "pyarrow", "pysam", "sklearn", "xgboost")
 
 
 def checksum(path: Path) -> str:

@@ -3,7 +3,8 @@
 import dataclasses
 import math
 from enum import StrEnum
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, get_args
 
 from txinfer.core.errors import InputError, listing
 
@@ -37,3 +38,16 @@ def choose(kind: type[Choice], value: object, flag: str) -> Choice:
         return kind(str(value).lower())
     except ValueError:
         raise InputError(f"{flag} is '{value}'", fix=f"Give one of {listing(kind)}") from None
+
+
+def from_keywords(options: dict[str, Any], *kinds: Any) -> tuple[Any, ...]:
+    """One of each kind of settings, from a Python function's keywords. A file may be given as text."""
+    unknown = options.keys() - {field.name for kind in kinds for field in dataclasses.fields(kind)}
+    if unknown:
+        raise TypeError(f"unknown option: {', '.join(sorted(unknown))}")
+
+    def value(field: dataclasses.Field[Any]) -> Any:
+        given = options.get(field.name, field.default)
+        return Path(given) if given is not None and Path in get_args(field.type) else given
+
+    return tuple(kind(**{field.name: value(field) for field in dataclasses.fields(kind)}) for kind in kinds)

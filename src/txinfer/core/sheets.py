@@ -9,6 +9,8 @@ from pathlib import Path
 from txinfer.core.errors import InputError, listing
 from txinfer.core.tables import column_key, first_row, read_table
 
+SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name")
+
 # What R and spreadsheets leave in a cell without a file. A sample may still be called NA.
 _NO_FILE = {"", "na", "n/a", "nan", "none", "null", "-"}
 _LONGEST_NAME = 200
@@ -23,7 +25,7 @@ class SheetRow:
     files: dict[str, str]
     """The file columns that are filled in, as they are written."""
     others: dict[str, str]
-    """The remaining columns, by their headers."""
+    """The cells of all other columns, by their headers."""
 
     def error(self, cause: str, fix: str, column: str | None = None) -> InputError:
         return InputError(cause, fix=fix, file=self.sheet, row=self.line, column=column)
@@ -38,7 +40,9 @@ class SheetRow:
 
 def is_sheet_header(cells: Sequence[str], file_columns: Sequence[str]) -> bool:
     keys = {column_key(cell) for cell in cells}
-    return "sample" in keys and not keys.isdisjoint(map(column_key, file_columns))
+    return not keys.isdisjoint(map(column_key, SAMPLE_COLUMNS)) and not keys.isdisjoint(
+        map(column_key, file_columns)
+    )
 
 
 def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
@@ -50,12 +54,13 @@ def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
     header = table.row(0)
     if table.lacks_corner() and table.columns[0][1:].to_pylist() == [str(n) for n in range(1, len(table))]:
         header = ["", *header[:-1]]  # above R's row numbers
-    position = _locate_columns(table.file, header, ["sample", *file_columns])
+    position = _locate_columns(table.file, header, [*SAMPLE_COLUMNS, *file_columns])
+    sample_column, *_ = (position.pop(name) for name in SAMPLE_COLUMNS if name in position)
     rows = []
     for index in range(1, len(table)):
         cells = table.row(index)
         named = {name: cells[column] for name, column in position.items()}
-        sample = named.pop("sample")
+        sample = cells[sample_column]
         if cells == header or (cells[0].startswith("#") and not any(named.values())):
             continue
         files = {name: cell for name, cell in named.items() if cell.lower() not in _NO_FILE}

@@ -12,6 +12,7 @@ from txinfer.core.errors import InputError
 
 Source: TypeAlias = Path | zipfile.Path
 
+_BLOCK_BYTES = 1 << 24
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -30,3 +31,9 @@ def open_source(source: Source) -> Iterator[IO[bytes]]:
         raise InputError(
             "the file is not UTF-8 text", file=str(source), fix="Save it as UTF-8 (in Excel: CSV UTF-8)"
         ) from error
+
+
+def byte_blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    """The rest of a stream, some megabytes of whole lines at a time."""
+    while block := stream.read(_BLOCK_BYTES):
+        yield block + stream.readline()

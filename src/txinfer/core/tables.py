@@ -7,7 +7,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -19,16 +19,17 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from txinfer.core import delimited
+from txinfer.core.delimited import MOST_TITLE_ROWS, StartFinder
 from txinfer.core.errors import InputError
 from txinfer.core.sources import Source, open_source
 
-StartFinder = Callable[[Iterable[list[str]]], int | None]
-"""Given the first rows of a file, which of them starts the table?"""
-
-_SEPARATORS = "\t,;| "
-MOST_TITLE_ROWS = 100
-_ARROW_BLOCK = 1 << 24
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+BINARY_TABLES = (*_WORKBOOKS, ".parquet")
+
+_ARROW_BLOCK = 1 << 24
+_NO_NUMBER = pa.array(["", "na", "n/a", "#n/a", "nan", "-nan", "null"])
+_NUMBER = r"^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|nan)$"
 # R writes 100000 as 1e+05 and spreadsheets add .0 or ,00; but 1.000 may mean a thousand, so it is refused.
 _WHOLE_NUMBER = r"^(\d{1,15}([.,]00?)?|\d([.,]\d+)?[eE]\+?(0?\d|1[0-4]))$"
 
@@ -85,10 +86,41 @@ class Table:
         self.require(valid, column, label, "is not a whole number of 0 or more", fix)
         return np.asarray(numbers, dtype=np.int64)
 
+    def amounts(self, columns: range, labels: Sequence[str]) -> NDArray[np.float64]:
+        """[column, row]: numbers from 0 up, with NaN where a cell is empty or NA."""
+        cells = pa.concat_arrays([self.columns[column] for column in columns])
+        try:
+            numbers = cells.cast(pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
+            numbers = _spelt_numbers(cells)
+        numbers = numbers.reshape(len(columns), len(self))
+        faulty = (numbers < 0) | np.isinf(numbers)
+        for index in np.flatnonzero(faulty.any(axis=1)).tolist():
+            fix = "Write plain numbers, without units or separators of thousands"
+            self.require(~faulty[index], columns[index], labels[index], "is not a number of 0 or more", fix)
+        return numbers
+
+
+def _spelt_numbers(cells: Any) -> NDArray[np.float64]:
+    """Numbers among NAs, or with decimal commas; -1 for what is neither."""
+    cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), _NO_NUMBER), "nan", cells)
+    with_comma = cells.filter(pc.match_substring(cells, ","))
+    # 1,250 may mean a thousand and more, unless another cell shows that the comma is the decimal mark.
+    may_be_thousands = pc.match_substring_regex(with_comma, r"^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
+    if not pc.all(may_be_thousands, min_count=0).as_py():
+        cells = pc.replace_substring(cells, ",", ".")
+    return pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "-1").cast(pa.float64()).to_numpy()
+
 
 def column_key(header: str) -> str:
     """A header as it is compared: `Fastq 1`, `FASTQ-1` and `fastq_1` are the same column."""
     return re.sub(r"[\W_]+", "", header).casefold()
+
+
+def find_column(header: Sequence[str], *names: str) -> int | None:
+    """The place of the first of these names that the header has."""
+    keys = [column_key(cell) for cell in header]
+    return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
 
 
 def read_table(source: Source, find_start: StartFinder, expected: str) -> Table:
@@ -106,15 +138,39 @@ def read_table(source: Source, find_start: StartFinder, expected: str) -> Table:
             elif suffix == ".parquet":
                 found = _from_parquet(content, find_start)
             else:
-                found = _from_text(content.decode("utf-8-sig"), find_start)
+                found = _from_text(content, find_start)
         except (pa.ArrowException, csv.Error, _UnreadableError) as error:
-            raise InputError(
-                f"the table cannot be read ({error})", file=str(source), fix="Save it again"
-            ) from error
+            raise unreadable(source, error) from error
     if found is None:
-        begins = "" if suffix in (*_WORKBOOKS, ".parquet") else f" (it begins {_first_line(content)!r})"
-        raise InputError(f"no table was recognised{begins}", file=str(source), fix=f"Give {expected}")
-    return _tidy(str(source), *found)
+        raise unrecognised(source, b"" if suffix in BINARY_TABLES else content, expected)
+    columns, first_line = found
+    if not columns:
+        return Table(str(source), [], np.empty(0, dtype=np.int64))
+    table = trimmed(str(source), columns, np.arange(len(columns[0])) + first_line)
+    while not pc.max(pc.binary_length(table.columns[-1])).as_py():
+        table.columns.pop()
+    return table
+
+
+def unreadable(source: Source, error: Exception) -> InputError:
+    return InputError(f"the table cannot be read ({error})", file=str(source), fix="Save it again")
+
+
+def unrecognised(source: Source, text: bytes, expected: str) -> InputError:
+    lines = text[:1000].decode("utf-8-sig", errors="replace").strip().splitlines()
+    begins = f" (it begins {lines[0][:80]!r})" if lines else ""
+    return InputError(f"no table was recognised{begins}", file=str(source), fix=f"Give {expected}")
+
+
+def trimmed(file: str, columns: list[Any], lines: NDArray[np.int64]) -> Table:
+    """The cells without the spaces around them, and without empty rows."""
+    rows = len(lines)
+    # One array, because a call into Arrow costs more than a short column's cells do.
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays(columns))
+    filled = pc.binary_length(cells).to_numpy().reshape(len(columns), rows).any(axis=0)
+    return Table(file, [cells.slice(index * rows, rows) for index in range(len(columns))], lines).select(
+        filled
+    )
 
 
 def first_row(test: Callable[[Sequence[str]], bool]) -> StartFinder:
@@ -154,48 +210,17 @@ class _UnreadableError(Exception):
     pass
 
 
-def _first_line(content: bytes) -> str:
-    return content[:1000].decode("utf-8-sig", errors="replace").strip().partition("\n")[0].strip()[:80]
-
-
-def _from_text(text: str, find_start: StartFinder) -> _Found | None:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = list(itertools.islice(re.finditer(".*\n?", text), MOST_TITLE_ROWS))
-    for separator in _SEPARATORS:
-        start = find_start(_split(line.group(), separator) for line in lines)
-        if start is not None:
-            header = _split(lines[start].group(), separator)
-            return _parse(header, text[lines[start].end() :], separator), start + 1
-    return None if re.search(r"^[ \t]*[^#\s]", text, re.MULTILINE) else ([], 1)
-
-
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == " ":
-        lines = (line.strip() for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(_rows([line], separator))]
-
-
-def _parse(header: list[str], rest: str, separator: str) -> list[Any]:
-    """Columns of a delimited text: by Arrow, which is fast, unless its rows differ in length."""
+def _from_text(content: bytes, find_start: StartFinder) -> _Found | None:
+    start = delimited.locate(content, find_start)
+    if start is None:
+        return ([], 1) if delimited.is_blank(content) else None
     # The second row may be the longer: R leaves out the header cell above the row names.
-    width = max(len(header), len(_split(rest[: rest.find("\n")], separator)))
-    names = [str(index) for index in range(width)]
-    try:
-        body = pyarrow.csv.read_csv(
-            pa.py_buffer(rest.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_ARROW_BLOCK),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid:
-        return _columns([header, *_rows(rest.split("\n"), separator)])
-    top = pa.array(header + [""] * (width - len(header)), pa.string())
-    return [pa.concat_arrays([top[i : i + 1], *column.chunks]) for i, column in enumerate(body.columns)]
+    width, rest = max(len(start.cells), len(start.below)), content[start.end :]
+    body = delimited.even_columns(rest, start.separator, width, range(width))
+    if body is None:
+        return _columns([start.cells, *delimited.uneven_rows(rest, start.separator)]), start.line
+    top = pa.array(start.cells + [""] * (width - len(start.cells)), pa.string())
+    return [pa.concat_arrays([top[i : i + 1], column]) for i, column in enumerate(body)], start.line
 
 
 def _columns(rows: list[list[str]]) -> list[Any]:
@@ -239,15 +264,3 @@ def _from_parquet(content: bytes, find_start: StartFinder) -> _Found | None:
     ]
     start = find_start(map(list, zip(*(column[:2].to_pylist() for column in columns), strict=True)))
     return None if start is None else ([column[start:] for column in columns], start + 1)
-
-
-def _tidy(file: str, columns: list[Any], first_line: int) -> Table:
-    if not columns:
-        return Table(file, [], np.empty(0, dtype=np.int64))
-    rows = len(columns[0])
-    # One array, because a call into Arrow costs more than a small file's cells do.
-    cells = pc.utf8_trim_whitespace(pa.concat_arrays(columns))
-    filled = pc.binary_length(cells).to_numpy().reshape(len(columns), rows) > 0
-    width = int(np.flatnonzero(filled.any(axis=1))[-1]) + 1
-    columns = [cells[index * rows : (index + 1) * rows] for index in range(width)]
-    return Table(file, columns, np.arange(rows) + first_line).select(filled.any(axis=0))

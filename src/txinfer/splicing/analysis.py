@@ -19,9 +19,8 @@ from txinfer.splicing.cohort.grouping import FITTED, Catalogue, group_into_genes
 from txinfer.splicing.cohort.inputs import InputFinder
 from txinfer.splicing.gene import Gene
 from txinfer.splicing.model.fit import GeneFit, fit_gene
-from txinfer.splicing.results import tables
+from txinfer.splicing.results import bseej_csv, tables
 from txinfer.splicing.results.accounts import write_accounts
-from txinfer.splicing.results.bseej_csv import write_bseej_csv
 from txinfer.splicing.results.report import write_splicing_report
 from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
 
@@ -51,7 +50,7 @@ def analyse(
 ) -> None:
     counting, cohort, model = settings
     model.apply_preset(cohort.preset)
-    with output_folder(outdir, RESULT_FILES) as staging:
+    with output_folder(outdir, RESULT_FILES, outdates=["junctions/*", bseej_csv.PATTERN]) as staging:
 
         def count(sample: str, alignments: Path) -> Path:
             require_extra("splicing", "deflate", "pysam")
@@ -96,7 +95,7 @@ def write_gene_fits(
         done = ordered_map(lambda gene: (gene, fit_gene(gene, model)), genes, threads, _GENES_AHEAD)
         for gene, fit in track(done, "Fitting genes", len(genes)):
             if sole_gene or model.bseej_csv:
-                write_bseej_csv(folder, gene, fit, samples, sole_gene or gene.id)
+                bseej_csv.write_bseej_csv(folder, gene, fit, samples, sole_gene or gene.id)
             yield gene, fit
 
     tables.write_fits(folder, fits(), samples)

@@ -1,6 +1,5 @@
 """The Python interface. Each function takes its command's long options, with `_` for `-` and `k` for -k."""
 
-import dataclasses
 import tempfile
 from os import PathLike
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from txinfer.core.errors import require_extra
+from txinfer.core.settings import from_keywords
 from txinfer.splicing.analysis import analyse
 from txinfer.splicing.cohort.inputs import InputFinder, find_inputs, sheet_inputs
 from txinfer.splicing.results.tables import Results, read_results
@@ -70,18 +70,7 @@ def _analyse(
     threads: int | None,
     options: dict[str, Any],
 ) -> Results:
-    def take(kind: Any) -> Any:
-        return kind(
-            **{
-                field.name: options.pop(field.name)
-                for field in dataclasses.fields(kind)
-                if field.name in options
-            }
-        )
-
-    settings = take(JunctionSettings), take(CohortSettings), take(ModelSettings)
-    if options:
-        raise TypeError(f"unknown option: {', '.join(options)}")
+    settings = from_keywords(options, JunctionSettings, CohortSettings, ModelSettings)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(outdir or scratch)
         analyse(find, Path(source), folder, _path(gtf), _path(fasta), settings, threads)

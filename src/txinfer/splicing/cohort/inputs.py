@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from txinfer.core.delimited import MOST_TITLE_ROWS
 from txinfer.core.errors import InputError, listing
 from txinfer.core.progress import track
 from txinfer.core.sheets import is_sheet_header
 from txinfer.core.sources import Source
-from txinfer.core.tables import MOST_TITLE_ROWS, read_table
+from txinfer.core.tables import read_table
 from txinfer.splicing.cohort.junction_files import (
     JUNCTION_FORMATS,
     SampleJunctions,

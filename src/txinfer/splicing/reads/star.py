@@ -4,15 +4,14 @@ import math
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from txinfer.core.errors import InputError, listing, require_program
-from txinfer.core.parallel import ordered_map
+from txinfer.core.programs import run_program
+from txinfer.core.reads import count_lane
 from txinfer.core.sources import open_source
-from txinfer.splicing.reads.counting import count_reads
 
 RECIPE: "Flags" = {
     "--twopassMode": ["Basic"],
@@ -64,7 +63,7 @@ def align(
         raise InputError(
             "this is not a STAR index", file=index, fix="Give the folder that genomeGenerate wrote"
         )
-    reads = sum(_count_lane(lane, threads) for lane in zip(*mates, strict=True))
+    reads = sum(count_lane(lane, threads) for lane in zip(*mates, strict=True))
     with tempfile.TemporaryDirectory(dir=bam.parent) as name:
         # STAR puts file names into a shell script, so it gets links with plain ones.
         scratch = Path(name)
@@ -90,17 +89,6 @@ def align(
             )
         shutil.move(scratch / "Aligned.sortedByCoord.out.bam", bam)
         shutil.move(scratch / "Log.final.out", log)
-
-
-def _count_lane(files: Sequence[Path], threads: int) -> int:
-    first, *others = ordered_map(count_reads, files, threads)
-    if others and others[0] != first:
-        raise InputError(
-            f"it has {first} reads, but its mate {files[1]} has {others[0]}",
-            file=files[0],
-            fix="Give the two files of one lane, both whole",
-        )
-    return first
 
 
 def _copy_genome(fasta: Path, target: Path) -> dict[str, int]:
@@ -156,12 +144,4 @@ def _run(folder: Path, flags: Flags, threads: int, extra: Sequence[str]) -> None
     require_star()
     flags = {"--runThreadN": [threads], **flags}
     ours = [str(word) for flag, values in flags.items() if flag not in extra for word in (flag, *values)]
-    done = subprocess.run(
-        ["STAR", *ours, *extra], cwd=folder, stderr=subprocess.PIPE, text=True, errors="replace"
-    )
-    if done.returncode in _BAD_INPUT_CODES:
-        raise InputError(f"STAR stopped: {' '.join(done.stderr.split())}", fix="Mend what it names")
-    if done.returncode:
-        # The scheduler must see a kill as one, so that it can retry with more memory.
-        print(done.stderr, file=sys.stderr)
-        sys.exit(128 - done.returncode if done.returncode < 0 else done.returncode)
+    run_program(["STAR", *ours, *extra], folder, _BAD_INPUT_CODES)

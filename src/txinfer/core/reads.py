@@ -1,8 +1,10 @@
-"""Counting the reads in FASTQ and FASTA files. STAR aligns a truncated file as far as it goes and exits 0."""
+"""Counting the reads in FASTQ and FASTA files. Aligners read a truncated file without complaint."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from txinfer.core.errors import InputError
+from txinfer.core.parallel import ordered_map
 from txinfer.core.sources import open_source
 
 _CHUNK = 1 << 20
@@ -31,3 +33,15 @@ def count_reads(path: Path) -> int:
             fix="Copy it again",
         )
     return lines // 4
+
+
+def count_lane(files: Sequence[Path], threads: int) -> int:
+    """The reads, or pairs, in one lane's one or two files."""
+    first, *others = ordered_map(count_reads, files, threads)
+    if others and others[0] != first:
+        raise InputError(
+            f"it has {first} reads, but its mate {files[1]} has {others[0]}",
+            file=files[0],
+            fix="Give the two files of one lane, both whole",
+        )
+    return first

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
+from txinfer.core import reads
 from txinfer.core.errors import InputError
-from txinfer.splicing.reads import counting
 
 FASTQ = b"@r\nACGT\n+\n@>II\n"
 
@@ -14,9 +14,9 @@ FASTQ = b"@r\nACGT\n+\n@>II\n"
 )
 @pytest.mark.parametrize("chunk", [1, 11, 1000])
 def test_reads_are_counted(tmp_path, monkeypatch, content, chunk):
-    monkeypatch.setattr(counting, "_CHUNK", chunk)
+    monkeypatch.setattr(reads, "_CHUNK", chunk)
     (tmp_path / "reads").write_bytes(content)
-    assert counting.count_reads(tmp_path / "reads") == 3
+    assert reads.count_reads(tmp_path / "reads") == 3
 
 
 @pytest.mark.parametrize(
@@ -26,4 +26,4 @@ def test_reads_are_counted(tmp_path, monkeypatch, content, chunk):
 def test_broken_files_are_refused(tmp_path, content, message):
     (tmp_path / "reads").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        counting.count_reads(tmp_path / "reads")
+        reads.count_reads(tmp_path / "reads")
