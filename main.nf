@@ -3,7 +3,10 @@
 include { isOn ; optionalFile ; sourceDigest } from './modules/core/functions'
 include { helpText ; refuseUnknownParameters } from './modules/core/parameters'
 include { SPLICING_SIMULATE } from './modules/splicing/simulate'
+include { TROPHIC_SIMULATE } from './modules/trophic/simulate'
 include { SPLICING } from './workflows/splicing'
+include { TROPHIC } from './workflows/trophic'
+include { TROPHIC_TRAINING } from './workflows/trophic_training'
 
 workflow {
     if (isOn(params.help)) {
@@ -14,20 +17,30 @@ workflow {
     if (!params.outdir) {
         error('Give --outdir, the folder for the results.')
     }
+    def simulate = !(params.splicing || params.trophic || params.tpm || params.trophic_training)
+    if (simulate && !isOn(params.simulate)) {
+        error('Give an input, such as --splicing SHEET or --trophic SHEET, or try -profile test.')
+    }
     def source = sourceDigest()
 
-    if (params.splicing) {
-        SPLICING(
-            channel.value(optionalFile(params.splicing)),
-            channel.value(optionalFile(params.gtf)),
-            source,
-        )
-    }
-    else if (isOn(params.simulate)) {
+    if (simulate) {
         SPLICING_SIMULATE(source)
         SPLICING(SPLICING_SIMULATE.out.sheet, SPLICING_SIMULATE.out.gtf, source)
+        def names = [trophic: 'samples.tsv', lca: 'lca.tsv', pfam_hits: 'pfam_hits.tsv', taxonomy: 'taxonomy', model: 'model']
+        TROPHIC_SIMULATE(source)
+        TROPHIC(TROPHIC_SIMULATE.out.folder.map { folder -> names.collectEntries { key, name -> [key, folder.resolve(name)] } }, names.keySet(), source)
     }
-    else {
-        error('Give an input, such as --splicing SHEET, or try -profile test.')
+    if (params.splicing) {
+        SPLICING(channel.value(optionalFile(params.splicing)), channel.value(optionalFile(params.gtf)), source)
+    }
+    if (params.trophic || params.tpm) {
+        def files = params
+            .subMap('trophic', 'assembly', 'counts', 'lca', 'pfam_hits', 'tpm', 'pfam', 'marferret', 'taxon_map', 'taxonomy', 'model', 'core_genes', 'references')
+            .findAll { _name, path -> path }
+            .collectEntries { name, path -> [name, optionalFile(path)] }
+        TROPHIC(channel.value(files), files.keySet(), source)
+    }
+    if (params.trophic_training) {
+        TROPHIC_TRAINING(source)
     }
 }

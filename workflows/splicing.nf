@@ -1,4 +1,4 @@
-include { optionalFile ; options ; outputsOf ; sheetFile } from '../modules/core/functions'
+include { optionalFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
 include { SPLICING_CHECK } from '../modules/splicing/check'
 include { STAR_INDEX } from '../modules/splicing/star_index'
 include { STAR_ALIGN } from '../modules/splicing/star_align'
@@ -28,21 +28,7 @@ workflow SPLICING {
 
     SPLICING_CHECK(sheet, [counting, cohort, model, preset, genome].join(' '), source)
 
-    // All files are found before the first sample is emitted, so a missing one stops the run at once.
-    samples = SPLICING_CHECK.out.samples
-        .combine(sheet)
-        .flatMap { json, sheetPath ->
-            json.splitJson(path: 'samples').collect { sample ->
-                def absent = sample.files.find { entry -> !sheetFile(sheetPath, entry.path).isFile() }
-                if (absent) {
-                    error("${sheetPath}, row ${absent.row}, column '${absent.column}': there is no file ${absent.path}. Give a path relative to the sheet's folder.")
-                }
-                def files = sample.files
-                    .groupBy { entry -> entry.column }
-                    .collectEntries { column, entries -> [column, entries.collect { entry -> sheetFile(sheetPath, entry.path) }] }
-                [id: sample.id, kind: sample.kind, files: files]
-            }
-        }
+    samples = SPLICING_CHECK.out.samples.combine(sheet).flatMap { json, sheetPath -> samplesOf(json, sheetPath) }
     starts = samples.branch { sample ->
         reads: sample.kind == 'fastq_1'
         return [sample.id, sample.files.fastq_1, sample.files.fastq_2 ?: []]
@@ -71,16 +57,10 @@ workflow SPLICING {
         .toSortedList()
     SPLICING_MERGE(SPLICING_GROUP.out.catalogue, SPLICING_FIT.out.fits.toSortedList(), records, published, source)
 
-    // What the last run published, and this one neither reads nor writes, must not stay beside the new results.
     folder = file("${params.outdir}/splicing", glob: false)
     earlier = outputsOf(folder.resolve('run.json'), folder)
     inputs = samples.flatMap { sample -> sample.files.values().flatten() }.toList()
     SPLICING_MERGE.out.record
         .combine(inputs.map { paths -> [paths] })
-        .subscribe { record, paths ->
-            def stale = (earlier.toSet() - outputsOf(record, folder).toSet()).findAll { path -> path.exists() }
-            def read = stale ? paths.collect { path -> path.toRealPath() }.toSet() : []
-            stale.findAll { path -> !(path.toRealPath() in read) }.each { path -> path.delete() }
-            log.info("Report: ${folder.resolve('report.html').toUriString()}")
-        }
+        .subscribe { record, paths -> removeStale(earlier, record, folder, paths) }
 }

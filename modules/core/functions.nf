@@ -50,3 +50,25 @@ def outputsOf(record, folder) {
     def names = record.exists() ? record.splitJson().find { entry -> entry.key == 'outputs' }?.value ?: [] : []
     return names.collect { name -> folder.resolve(name).normalize() }.findAll { path -> path.startsWith(folder) }
 }
+
+// The samples that a check listed, each with its files by column. A missing file stops the run at once.
+def samplesOf(json, sheet) {
+    return json.splitJson(path: 'samples').collect { sample ->
+        def absent = sample.files.find { entry -> !sheetFile(sheet, entry.path).isFile() }
+        if (absent) {
+            error("${sheet}, row ${absent.row}, column '${absent.column}': there is no file ${absent.path}. Give a path relative to the sheet's folder.")
+        }
+        def files = sample.files
+            .groupBy { entry -> entry.column }
+            .collectEntries { column, entries -> [column, entries.collect { entry -> sheetFile(sheet, entry.path) }] }
+        sample + [files: files]
+    }
+}
+
+// What the last run published, and this one neither reads nor writes, must not stay beside the new results.
+def removeStale(earlier, record, folder, inputs) {
+    def stale = (earlier.toSet() - outputsOf(record, folder).toSet()).findAll { path -> path.exists() }
+    def read = stale ? inputs.collect { path -> path.toRealPath() }.toSet() : []
+    stale.findAll { path -> !(path.toRealPath() in read) && !(path.parent.toRealPath() in read) }.each { path -> path.delete() }
+    log.info("Report: ${folder.resolve('report.html').toUriString()}")
+}

@@ -4,14 +4,17 @@ from typing import Annotated
 
 import typer
 
-from txinfer import __version__
+from txinfer import __version__, references
 from txinfer.core.commands import command_group
 from txinfer.demo import demo
 from txinfer.splicing import commands as splicing
+from txinfer.trophic import commands as trophic
 
 app = command_group("Infer what a sequencing experiment does not measure directly.")
 app.command()(demo)
 app.add_typer(splicing.app, name="splicing")
+app.add_typer(trophic.app, name="trophic")
+app.add_typer(references.app, name="references")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """`txinfer demo`: every analysis on simulated input, scored against the truth."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,20 +14,30 @@ def demo(
     threads: Threads = None,
 ) -> None:
     """Simulate small inputs with known truth, run every analysis, and say how much was recovered."""
+    typer.echo("The first run after an install also compiles, for about a minute.", err=True)
+    for name, run in (("splicing", _splicing), ("trophic", _trophic)):
+        recovered = run(outdir / f"{name}_input", outdir / name, seed, threads)
+        typer.echo(f"{name}: {recovered}\n  report: {outdir / name / 'report.html'}")
+
+
+def _splicing(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
     from txinfer import splicing
     from txinfer.splicing import demo as simulated
 
-    inputs, results = outdir / "splicing_input", outdir / "splicing"
     truths = simulated.simulate_inputs(inputs, seed)
-    typer.echo(
-        "Running splicing. The first run after an install also compiles, for about a minute.", err=True
-    )
     fitted = splicing.run(
         inputs / simulated.SHEET, results, gtf=inputs / simulated.ANNOTATION, seed=seed, threads=threads
     )
     found = simulated.recovery(fitted, truths)
-    typer.echo(
-        f"splicing: {found.exact} of {found.true} transcripts recovered exactly, {found.reported} reported; "
-        f"95% usage intervals hold the truth in {found.covered:.0%} of cases\n"
-        f"  report: {results / 'report.html'}"
+    return (
+        f"{found.exact} of {found.true} transcripts recovered exactly, {found.reported} reported; "
+        f"95% usage intervals hold the truth in {found.covered:.0%} of cases"
     )
+
+
+def _trophic(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
+    from txinfer.trophic import demo as simulated
+
+    community = simulated.prepare(inputs, seed)
+    right = simulated.recovered(simulated.run(inputs, results, threads), community)
+    return f"{right} of {len(community.planted())} planted modes recovered, by a model of simulated cultures"

@@ -14,6 +14,8 @@ import typer
 
 from txinfer.core.errors import BAD_INPUT, SYSTEM_FAULT, InputError
 
+RESULTS = Path("results")
+
 OutputFolder = Annotated[Path, typer.Option("-o", "--outdir", "--out_dir", help="Folder for the results.")]
 Threads = Annotated[
     int | None,

@@ -1,8 +1,11 @@
 """Running the outside programs that some stages wrap."""
 
+import re
 import subprocess
 import sys
-from collections.abc import Collection, Sequence
+import tempfile
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from txinfer.core.errors import InputError
@@ -10,8 +13,13 @@ from txinfer.core.errors import InputError
 _LINES_QUOTED = 4
 
 
-def run_program(command: Sequence[object], folder: Path, bad_input: Collection[int] = ()) -> str:
-    """Run in `folder` and return what was printed. The exit codes in `bad_input` blame the user's files."""
+def run_program(
+    command: Sequence[object],
+    folder: Path,
+    bad_input: Collection[int] = (),
+    succeeded: Callable[[str], bool] | None = None,
+) -> None:
+    """Run in `folder`. The exit codes in `bad_input` blame the user's files; `succeeded` may overrule one."""
     done = subprocess.run(
         list(map(str, command)),
         cwd=folder,
@@ -20,6 +28,8 @@ def run_program(command: Sequence[object], folder: Path, bad_input: Collection[i
         text=True,
         errors="replace",
     )
+    if succeeded and succeeded(done.stdout):
+        return
     if done.returncode in bad_input:
         last_lines = " ".join([line for line in done.stdout.splitlines() if line.strip()][-_LINES_QUOTED:])
         raise InputError(f"{command[0]} stopped: {' '.join(last_lines.split())}", fix="Mend what it names")
@@ -27,4 +37,23 @@ def run_program(command: Sequence[object], folder: Path, bad_input: Collection[i
         # The scheduler must see a kill as one, so that it can retry with more memory.
         print(done.stdout, file=sys.stderr)
         sys.exit(128 - done.returncode if done.returncode < 0 else done.returncode)
-    return done.stdout
+
+
+def program_version(program: str, flag: str) -> str:
+    printed = subprocess.run([program, flag], capture_output=True, text=True)
+    return next(iter(re.findall(r"\d+\.\d[\w.]*", printed.stdout + printed.stderr)), "unknown")
+
+
+@contextmanager
+def scratch_beside(target: Path) -> Iterator[Path]:
+    """A working folder on the output's file system, since /tmp is often small."""
+    with tempfile.TemporaryDirectory(dir=target.absolute().parent) as name:
+        yield Path(name)
+
+
+def linked(folder: Path, files: Sequence[Path], pattern: str) -> list[str]:
+    """Links with plain, numbered names, for programs that put names into shell scripts or lists."""
+    names = [pattern.format(number) for number in range(len(files))]
+    for name, path in zip(names, files, strict=True):
+        (folder / name).symlink_to(path.absolute())
+    return names

@@ -10,8 +10,8 @@ from txinfer import __version__
 REPORT = "report.html"
 
 
-def write_report(folder: Path, package: str, **content: Any) -> None:
-    """Render the `templates/report.html` of an analysis's package, which extends `page.html`."""
+def write_report(folder: Path, package: str, template: str = REPORT, **content: Any) -> None:
+    """Render a template of an analysis's package, which extends `page.html`."""
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader("txinfer.core")]),
         autoescape=True,
@@ -21,5 +21,5 @@ def write_report(folder: Path, package: str, **content: Any) -> None:
     )
     environment.filters["count"] = "{:,.0f}".format
     environment.filters["percent"] = "{:.0%}".format
-    page = environment.get_template(REPORT).render(version=__version__, **content)
+    page = environment.get_template(template).render(version=__version__, **content)
     (folder / REPORT).write_text(page, encoding="utf-8")

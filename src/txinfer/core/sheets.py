@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from txinfer.core.errors import InputError, listing
-from txinfer.core.tables import column_key, first_row, read_table
+from txinfer.core.tables import Table, column_key, find_column, first_row, read_table
 
 SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name")
 
@@ -51,9 +53,7 @@ def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
     table = read_table(sheet, first_row(lambda cells: is_sheet_header(cells, file_columns)), expected)
     if len(table) < 2:
         raise InputError("the sheet lists no sample", file=sheet, fix="Add a row for each sample")
-    header = table.row(0)
-    if table.lacks_corner() and table.columns[0][1:].to_pylist() == [str(n) for n in range(1, len(table))]:
-        header = ["", *header[:-1]]  # above R's row numbers
+    header = _header(table)
     position = _locate_columns(table.file, header, [*SAMPLE_COLUMNS, *file_columns])
     sample_column, *_ = (position.pop(name) for name in SAMPLE_COLUMNS if name in position)
     rows = []
@@ -70,6 +70,27 @@ def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
         rows.append(SheetRow(sheet, int(table.lines[index]), sample, files, others))
     _check_rows(rows, file_columns)
     return rows
+
+
+def read_frame(sheet: Path, known_columns: Sequence[str], expected: str) -> pd.DataFrame:
+    """Any sheet whose header has one of the known columns, as text. The index is each row's line."""
+    table = read_table(
+        sheet, first_row(lambda cells: find_column(cells, *known_columns) is not None), expected
+    )
+    if len(table) < 2:
+        raise InputError("the sheet has no rows", file=sheet, fix=f"Give {expected}")
+    header = _header(table)
+    _locate_columns(table.file, header, [name for name in header if column_key(name)])
+    cells = {name: column[1:].to_pylist() for name, column in zip(header, table.columns, strict=True)}
+    frame = pd.DataFrame(cells, index=table.lines[1:], dtype="str")
+    return frame[(frame != frame.columns).any(axis=1) & ~frame.iloc[:, 0].str.startswith("#")]
+
+
+def _header(table: Table) -> list[str]:
+    header = table.row(0)
+    if table.lacks_corner() and table.columns[0][1:].to_pylist() == [str(n) for n in range(1, len(table))]:
+        return ["", *header[:-1]]  # above R's row numbers
+    return header
 
 
 def _locate_columns(file: str, header: Sequence[str], names: Sequence[str]) -> dict[str, int]:

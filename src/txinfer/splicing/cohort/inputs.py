@@ -10,6 +10,7 @@ from pathlib import Path
 from txinfer.core.delimited import MOST_TITLE_ROWS
 from txinfer.core.errors import InputError, listing
 from txinfer.core.progress import track
+from txinfer.core.samples import Sample
 from txinfer.core.sheets import is_sheet_header
 from txinfer.core.sources import Source
 from txinfer.core.tables import read_table
@@ -22,7 +23,7 @@ from txinfer.splicing.cohort.junction_files import (
     read_junction_file,
     starts_junctions,
 )
-from txinfer.splicing.sheet import FILE_COLUMNS, Kind, Sample, read_samples
+from txinfer.splicing.sheet import FILE_COLUMNS, Kind, read_samples
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
-from txinfer.core.commands import OutputFolder, Threads, with_settings
+from txinfer.core.commands import RESULTS, OutputFolder, Threads, with_settings
 from txinfer.splicing.commands.references import Fasta, Gtf
 from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
-
-RESULTS = Path("results")
 
 
 @with_settings

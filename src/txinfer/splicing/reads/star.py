@@ -3,13 +3,11 @@
 import math
 import re
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from txinfer.core.errors import InputError, listing, require_program
-from txinfer.core.programs import run_program
+from txinfer.core.programs import linked, run_program, scratch_beside
 from txinfer.core.reads import count_lane
 from txinfer.core.sources import open_source
 
@@ -32,13 +30,8 @@ def require_star() -> None:
     require_program("STAR", "Debian: rna-star, Bioconda: star")
 
 
-def star_version() -> str:
-    return subprocess.run(["STAR", "--version"], capture_output=True, text=True, check=True).stdout.strip()
-
-
 def build_index(fasta: Path, gtf: Path | None, folder: Path, threads: int, extra: Sequence[str]) -> None:
-    with tempfile.TemporaryDirectory(dir=folder) as name:
-        scratch = Path(name)
+    with scratch_beside(folder / "SA") as scratch:
         lengths = _copy_genome(fasta, scratch / "genome.fa")
         size = sum(lengths.values())
         flags: Flags = {
@@ -64,17 +57,11 @@ def align(
             "this is not a STAR index", file=index, fix="Give the folder that genomeGenerate wrote"
         )
     reads = sum(count_lane(lane, threads) for lane in zip(*mates, strict=True))
-    with tempfile.TemporaryDirectory(dir=bam.parent) as name:
-        # STAR puts file names into a shell script, so it gets links with plain ones.
-        scratch = Path(name)
-        (scratch / "index").symlink_to(index.absolute())
-        for mate, lanes in enumerate(mates):
-            for lane, path in enumerate(lanes):
-                (scratch / f"{mate}_{lane}").symlink_to(path.absolute())
+    with scratch_beside(bam) as scratch:
         flags: Flags = {
-            "--genomeDir": ["index"],
+            "--genomeDir": [*linked(scratch, [index], "index")],
             "--readFilesIn": [
-                ",".join(f"{mate}_{lane}" for lane in range(len(mates[0]))) for mate in range(len(mates))
+                ",".join(linked(scratch, lanes, f"{mate}_{{}}")) for mate, lanes in enumerate(mates)
             ],
             "--readFilesCommand": ["gzip", "-cdf"],
             "--limitBAMsortRAM": [max(_LEAST_SORT_BYTES, (index / "SA").stat().st_size)],

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from txinfer.core.commands import OutputFolder, Threads, with_settings
+from txinfer.core.fanout import staged_files
 from txinfer.core.output import RUN_RECORD, output_folder
 from txinfer.core.provenance import combine_records, describe_inputs, read_record, run_record
 from txinfer.core.settings import Preset
@@ -35,9 +36,8 @@ def group(
     cohort: CohortSettings,
 ) -> None:
     """Filter the cohort's introns, group them into genes, and deal the genes into shards."""
-    checked = read_record(samples)
-    listed = sorted(checked["samples"], key=lambda sample: sample["id"])
-    given = {sample["name"]: path for sample, path in zip(listed, junctions, strict=True)}
+    staged = staged_files(samples, junctions)
+    given = {sample["name"]: path for sample, path in staged}
     genes, catalogue = group_into_genes(read_files(given), read_annotation(gtf) if gtf else None, cohort)
     with output_folder(outdir / "shards") as staging:
         names, sole_gene = catalogue.samples["sample"].tolist(), analysis.csv_name(genes, cohort)
@@ -45,8 +45,8 @@ def group(
             files.write_shard(staging.path / f"{number:06d}.npz", files.Shard(some, names, sole_gene))
     with output_folder(outdir / "catalogue") as staging:
         files.write_catalogue(staging.path, catalogue)
-        originals = [given[sample["name"]] for sample in listed if sample["kind"] == Kind.JUNCTIONS]
-        inputs = checked["inputs"] + describe_inputs([*originals, *filter(None, [gtf])])
+        originals = [path for sample, path in staged if sample["kind"] == Kind.JUNCTIONS]
+        inputs = read_record(samples)["inputs"] + describe_inputs([*originals, *filter(None, [gtf])])
         staging.record = run_record({"gtf": gtf, **asdict(cohort)}, inputs)
 
 

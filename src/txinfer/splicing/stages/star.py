@@ -9,6 +9,7 @@ import typer
 from txinfer.core.commands import OutputFolder, Threads
 from txinfer.core.output import output_folder
 from txinfer.core.parallel import thread_count
+from txinfer.core.programs import program_version
 from txinfer.core.provenance import describe_inputs, run_record
 from txinfer.splicing.commands.references import Gtf
 from txinfer.splicing.reads import star
@@ -44,5 +45,5 @@ def align(
 
 def _record(parameters: dict[str, str], inputs: list[Path]) -> dict[str, Any]:
     record = run_record(parameters, describe_inputs(inputs))
-    record["versions"]["STAR"] = star.star_version()
+    record["versions"]["STAR"] = program_version("STAR", "--version")
     return record

@@ -1,0 +1,27 @@
+include { quoted } from '../core/functions'
+
+process DIAMOND_MAKEDB {
+    label 'threaded'
+
+    input:
+    path proteins, stageAs: 'proteins/*'
+    path taxonMap, stageAs: 'taxon_map/*'
+    path taxonomy, stageAs: 'taxonomy/*'
+    val ready
+    val source
+
+    output:
+    path 'database/reference.dmnd', emit: database
+    path 'database/run.json', emit: record
+
+    script:
+    """
+    trophic-database ${quoted(proteins)} ${quoted(taxonMap)} --taxonomy ${quoted(taxonomy)} -o database --threads ${task.cpus}
+    """
+
+    stub:
+    """
+    mkdir database
+    touch database/reference.dmnd database/run.json
+    """
+}

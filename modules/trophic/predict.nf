@@ -1,0 +1,29 @@
+include { flagged ; quoted } from '../core/functions'
+
+process TROPHIC_PREDICT {
+    label 'cohort'
+
+    input:
+    path table, stageAs: 'table/*'
+    path model
+    path sheet, stageAs: 'sheet/*'
+    path taxonomy, stageAs: 'taxonomy/*'
+    val options
+    val source
+
+    output:
+    path 'predict', emit: step
+    path 'predict/predictions.tsv', emit: predictions
+
+    script:
+    """
+    trophic-predict ${quoted(table)} --model ${model} ${flagged('--samples', sheet)} ${flagged('--taxonomy', taxonomy)} \\
+        -o predict ${options}
+    """
+
+    stub:
+    """
+    mkdir predict
+    touch predict/predictions.tsv
+    """
+}

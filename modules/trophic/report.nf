@@ -1,0 +1,27 @@
+include { flagged } from '../core/functions'
+
+process TROPHIC_REPORT {
+    label 'light'
+
+    input:
+    path steps
+    path records, stageAs: 'records/?.json'
+    val published
+    val source
+
+    output:
+    path 'results/*.{tsv,csv,html}', emit: results
+    path 'results/run.json', emit: record
+
+    script:
+    """
+    trophic-report ${steps} ${flagged('--record', records)} ${flagged('--published', published)} -o results
+    """
+
+    stub:
+    """
+    mkdir results
+    touch results/predictions.tsv results/report.html
+    echo '{}' > results/run.json
+    """
+}

@@ -1,0 +1,28 @@
+include { flagged ; quoted } from '../core/functions'
+
+process TROPHIC_TRAIN {
+    label 'light'
+
+    input:
+    tuple path(table, stageAs: 'table/*'), path(labels, stageAs: 'labels/*'), path(exclude, stageAs: 'exclude/*'), path(coreGenes, stageAs: 'core_genes/*')
+    path features, stageAs: 'features/*'
+    path tuned
+    val options
+    val source
+
+    output:
+    path 'model', emit: model
+    path 'model/*', emit: files
+
+    script:
+    """
+    trophic-train ${quoted(table)} ${flagged('--labels', labels)} ${flagged('--exclude', exclude)} \\
+        ${flagged('--core-genes', coreGenes)} ${flagged('--features', features)} --tuned ${tuned} -o model ${options}
+    """
+
+    stub:
+    """
+    mkdir model
+    touch model/model.json
+    """
+}

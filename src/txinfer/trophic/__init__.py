@@ -1,0 +1,11 @@
+"""Is this marine protist photosynthesising, eating, or both?"""
+
+from typing import TYPE_CHECKING
+
+from txinfer.core.lazy import from_api
+
+if TYPE_CHECKING:
+    from txinfer.trophic.api import Results, evaluate, predict, read_results, run, select, train, tune
+
+__all__ = ["Results", "evaluate", "predict", "read_results", "run", "select", "train", "tune"]
+__getattr__ = from_api(__name__, __all__)

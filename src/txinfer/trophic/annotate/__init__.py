@@ -1,0 +1,1 @@
+"""From reads to counts and annotation tables, by the outside programs."""

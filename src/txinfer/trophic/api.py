@@ -1,0 +1,117 @@
+"""The Python interface. Each function takes its command's long options, with `_` for `-`.
+
+A table may be a file or a data frame. Files are kept only with `outdir`.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from txinfer.core.settings import from_keywords
+from txinfer.core.tables import read_result
+from txinfer.trophic import settings as kinds
+from txinfer.trophic import steps
+from txinfer.trophic.develop import steps as develop
+from txinfer.trophic.files import Results, read_results
+
+__all__ = ["Results", "evaluate", "predict", "read_results", "run", "select", "train", "tune"]
+
+Where = str | PathLike[str]
+Source = Where | pd.DataFrame
+
+_PREDICTING = kinds.PredictionSettings, kinds.ReferenceSettings, kinds.TaxonSettings
+_LEARNING = kinds.TrainingSettings, kinds.LearnerSettings, kinds.ReferenceSettings
+_TEXT = dict.fromkeys(["configuration", "sample", "organism", "species", "label", "condition"], "string")
+
+
+def run(
+    source: Source, outdir: Where | None = None, *, threads: int | None = None, **options: Any
+) -> Results:
+    """From a TPM table, or from counts with `lca` and `pfam_hits`, to checked predictions."""
+    with _files(source, outdir, options) as (table, folder):
+        samples, lca, hits = (_path(options.pop(name, None)) for name in ("samples", "lca", "pfam_hits"))
+        steps.run(
+            table,
+            folder,
+            samples,
+            (lca, hits),
+            from_keywords(options, *_PREDICTING, kinds.GroupSettings),
+            threads,
+        )
+        return read_results(folder)
+
+
+def predict(source: Source, outdir: Where | None = None, **options: Any) -> pd.DataFrame:
+    """A row for each of the TPM table's: its prediction, or the reason for none."""
+    with _files(source, outdir, options) as (table, folder):
+        steps.predict(
+            table, folder, _path(options.pop("samples", None)), *from_keywords(options, *_PREDICTING)
+        )
+        predictions = read_results(folder).predictions
+        assert predictions is not None
+        return predictions
+
+
+def train(source: Source, outdir: Where, **options: Any) -> pd.DataFrame:
+    """Write a model into `outdir`, and return the account of the table's rows."""
+    with _files(source, outdir, options) as (table, folder):
+        tuned = _path(options.pop("tuned", None))
+        develop.train(table, folder, from_keywords(options, *_LEARNING), tuned)
+        return read_result(folder / develop.ROWS, _TEXT)
+
+
+def select(
+    source: Source, outdir: Where | None = None, *, threads: int | None = None, **options: Any
+) -> pd.DataFrame:
+    """Every Pfam's importance, and whether it is selected."""
+    with _files(source, outdir, options) as (table, folder):
+        settings = from_keywords(options, *_LEARNING, kinds.SearchSettings)
+        develop.select(table, folder, settings[:3], settings[3], threads)
+        return read_result(folder / develop.IMPORTANCE, _TEXT)
+
+
+def tune(
+    source: Source, outdir: Where | None = None, *, threads: int | None = None, **options: Any
+) -> pd.DataFrame:
+    """The grid's settings, the best first."""
+    with _files(source, outdir, options) as (table, folder):
+        settings = from_keywords(options, *_LEARNING, kinds.SearchSettings)
+        develop.tune(table, folder, settings[:3], settings[3], threads)
+        return read_result(folder / develop.GRID, _TEXT)
+
+
+def evaluate(
+    source: Source, outdir: Where | None = None, *, threads: int | None = None, **options: Any
+) -> dict[str, pd.DataFrame]:
+    """The tables of `txinfer trophic evaluate`, by their names without `.tsv`."""
+    with _files(source, outdir, options) as (table, folder):
+        model = _path(options.pop("model", None))
+        settings = from_keywords(options, *_LEARNING, kinds.SearchSettings, kinds.EvaluationSettings)
+        return develop.evaluate(table, folder, settings[:3], settings[3], settings[4], model, threads)
+
+
+@contextmanager
+def _files(source: Source, outdir: Where | None, options: dict[str, Any]) -> Iterator[tuple[Path, Path]]:
+    """The table and the results folder. Data frames are written out, so that one reader serves all."""
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def as_file(name: str, value: Any) -> Any:
+            if not isinstance(value, pd.DataFrame):
+                return value
+            path = Path(scratch, f"{name}.tsv")
+            value.to_csv(
+                path, sep="\t", index=not pd.api.types.is_integer_dtype(value.index) or bool(value.index.name)
+            )
+            return path
+
+        options |= {name: as_file(name, value) for name, value in options.items()}
+        yield Path(as_file("table", source)), Path(outdir or Path(scratch, "results"))
+
+
+def _path(where: Where | None) -> Path | None:
+    return None if where is None else Path(where)

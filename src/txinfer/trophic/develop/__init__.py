@@ -1,0 +1,1 @@
+"""Building a model: its training rows, features and settings, and how well it does."""

@@ -1,0 +1,1 @@
+"""Tree ensembles: fitting, applying and storing them."""

@@ -1,0 +1,1 @@
+"""From counts and annotation tables to TPM by species, sample and Pfam."""

@@ -1,0 +1,1 @@
+"""Communities with planted trophic modes, for the demo, the tests and the benchmarks."""

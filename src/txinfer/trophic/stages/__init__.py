@@ -1,0 +1,1 @@
+"""The tasks of the Nextflow workflow that are not commands for users."""

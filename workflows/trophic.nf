@@ -1,0 +1,79 @@
+include { options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
+include { TROPHIC_CHECK } from '../modules/trophic/check'
+include { TROPHIC_MODEL } from '../modules/trophic/model'
+include { TROPHIC_TPM } from '../modules/trophic/tpm'
+include { TROPHIC_COVERAGE } from '../modules/trophic/coverage'
+include { TROPHIC_PREDICT } from '../modules/trophic/predict'
+include { TROPHIC_CONSENSUS } from '../modules/trophic/consensus'
+include { TROPHIC_REPORT } from '../modules/trophic/report'
+include { TROPHIC_ANNOTATION } from './trophic_annotation'
+
+workflow TROPHIC {
+    take:
+    files // one map, from a parameter's name to its file
+    given // that map's keys
+    source
+
+    main:
+    taxa = options(params.subMap('exclude_clades'), [:])
+    coverage = options(params.subMap('min_coverage'), [:])
+    groups = options(params.subMap('group', 'diel', 'utc_offset'), [:])
+    search = options(params.subMap('pfam_search', 'shards', 'fragment_length'), [:])
+    has = (given + ("${params.marferret}".endsWith('.dmnd') ? ['diamond_database'] : [])).collect { name -> "--given ${name}" }
+    sheet = files.map { each -> each.trophic ?: [] }
+    taxonomy = files.map { each -> each.taxonomy ?: [] }
+
+    TROPHIC_CHECK(files.map { each -> each.trophic ?: each.tpm }, (has + [coverage, groups, search]).join(' '), source)
+    TROPHIC_MODEL(
+        TROPHIC_CHECK.out.samples.map { _json -> true },
+        files.map { each -> each.model ?: [] },
+        files.map { each -> each.core_genes ?: [] },
+        files.map { each -> each.references ?: [] },
+        source,
+    )
+    model = TROPHIC_MODEL.out.model
+    samples = TROPHIC_CHECK.out.samples.combine(files).flatMap { json, each -> samplesOf(json, each.trophic) }
+
+    if ('tpm' in given) {
+        table = files.map { each -> each.tpm }
+        steps = channel.empty()
+        records = channel.empty()
+        published = channel.empty()
+    }
+    else {
+        TROPHIC_ANNOTATION(samples, files, given, model, source)
+        TROPHIC_TPM(
+            TROPHIC_CHECK.out.samples,
+            TROPHIC_ANNOTATION.out.counts,
+            TROPHIC_ANNOTATION.out.lca,
+            TROPHIC_ANNOTATION.out.hits,
+            taxonomy,
+            taxa,
+            source,
+        )
+        table = TROPHIC_TPM.out.tpm
+        steps = TROPHIC_TPM.out.step
+        records = TROPHIC_ANNOTATION.out.records
+        published = TROPHIC_ANNOTATION.out.published
+    }
+    TROPHIC_COVERAGE(table, model, coverage, source)
+    TROPHIC_PREDICT(table, model, sheet, taxonomy, "${coverage} ${taxa}", source)
+    TROPHIC_CONSENSUS(TROPHIC_PREDICT.out.predictions, sheet, groups, source)
+    TROPHIC_REPORT(
+        steps.mix(TROPHIC_COVERAGE.out.step, TROPHIC_PREDICT.out.step, TROPHIC_CONSENSUS.out.step).toSortedList(),
+        records.mix(TROPHIC_MODEL.out.record).toSortedList(),
+        published.toSortedList(),
+        source,
+    )
+
+    // A run that starts late leaves the costly files of the stages that it skipped.
+    folder = file("${params.outdir}/trophic", glob: false)
+    earlier = outputsOf(folder.resolve('run.json'), folder)
+    inputs = samples.flatMap { sample -> sample.files.values().flatten() }.mix(files.flatMap { each -> each.values().toList() }).toList()
+    TROPHIC_REPORT.out.record
+        .combine(inputs.map { paths -> [paths] })
+        .subscribe { record, paths ->
+            def rewritten = outputsOf(record, folder).collect { path -> path.parent }
+            removeStale(earlier.findAll { path -> path.parent in rewritten }, record, folder, paths)
+        }
+}
