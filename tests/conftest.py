@@ -1,6 +1,7 @@
 """Fixtures for all tests: the real data, and the command as users call it."""
 
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from txinfer import trophic
 from txinfer.splicing.demo import simulate_inputs
+from txinfer.trophic.demo import prepare
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -32,6 +35,33 @@ def simulated(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def cruise(tmp_path_factory):
+    """The trophic demo's input with its model, and the community that it was made from."""
+    folder = tmp_path_factory.mktemp("cruise")
+    return folder, prepare(folder, seed=0)
+
+
+@pytest.fixture(scope="session")
+def real_model(data, tmp_path_factory):
+    """A model of the 106 usable labelled transcriptomes."""
+    folder, labelled = tmp_path_factory.mktemp("real_model"), data / "trophic/labelled"
+    labels = labelled / "testTranscriptomes_labels.csv"
+    trophic.train(labelled / "testTranscriptomes.csv", folder, labels=labels, min_pfams=50)
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_downloads(tmp_path_factory):
+    """No test reaches the internet or the user's cache: the mirror is a loopback port that refuses."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("TXINFER_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("TXINFER_REFERENCES", str(tmp_path_factory.mktemp("references")))
+        patch.setenv("no_proxy", "127.0.0.1")
+        yield
+
+
+@pytest.fixture(scope="session")
 def txinfer():
     """Run `txinfer ARGS` in a process of its own, and check its exit code."""
 
@@ -46,10 +76,10 @@ def txinfer():
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     """In CI, where everything is installed, a skipped test is a failed one."""
     report = yield
-    if report.skipped and os.environ.get("TXINFER_FORBID_SKIPS"):
+    if report.skipped and os.environ.get("TXINFER_FORBID_SKIPS") and not item.get_closest_marker("may_skip"):
         report.outcome = "failed"
         report.longrepr = f"TXINFER_FORBID_SKIPS is set, and this test was skipped: {report.longrepr[-1]}"
     return report

@@ -13,6 +13,7 @@ def test_demo_recovers_its_truth(txinfer, tmp_path):
     exact, true = map(int, re.search(r"(\d+) of (\d+) transcripts", printed).groups())
     assert exact >= 0.8 * true
     assert str(tmp_path / "splicing/report.html") in printed
+    assert "trophic: 8 of 8 planted modes" in printed
     assert "<svg" in (tmp_path / "splicing/report.html").read_text()
 
 

@@ -60,7 +60,7 @@ workflow TROPHIC {
     TROPHIC_PREDICT(table, model, sheet, taxonomy, "${coverage} ${taxa}", source)
     TROPHIC_CONSENSUS(TROPHIC_PREDICT.out.predictions, sheet, groups, source)
     TROPHIC_REPORT(
-        steps.mix(TROPHIC_COVERAGE.out.step, TROPHIC_PREDICT.out.step, TROPHIC_CONSENSUS.out.step).toSortedList(),
+        steps.mix(TROPHIC_COVERAGE.out.step, TROPHIC_PREDICT.out.step, TROPHIC_CONSENSUS.out.step).toSortedList().filter { folders -> folders },
         records.mix(TROPHIC_MODEL.out.record).toSortedList(),
         published.toSortedList(),
         source,

@@ -53,7 +53,7 @@ def outputsOf(record, folder) {
 
 // The samples that a check listed, each with its files by column. A missing file stops the run at once.
 def samplesOf(json, sheet) {
-    return json.splitJson(path: 'samples').collect { sample ->
+    return json.splitJson().find { entry -> entry.key == 'samples' }.value.collect { sample ->
         def absent = sample.files.find { entry -> !sheetFile(sheet, entry.path).isFile() }
         if (absent) {
             error("${sheet}, row ${absent.row}, column '${absent.column}': there is no file ${absent.path}. Give a path relative to the sheet's folder.")

@@ -6,7 +6,7 @@ process TROPHIC_SCORE {
     input:
     path table, stageAs: 'table/*'
     path labels, stageAs: 'labels/*'
-    path model
+    path model, stageAs: 'model/*'
     val options
     val source
 
@@ -15,7 +15,7 @@ process TROPHIC_SCORE {
 
     script:
     """
-    trophic-evaluate ${quoted(table)} ${flagged('--labels', labels)} --model ${model} -o cultures ${options}
+    trophic-evaluate ${quoted(table)} ${flagged('--labels', labels)} --model model -o cultures ${options}
     """
 
     stub:

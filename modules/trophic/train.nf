@@ -11,8 +11,7 @@ process TROPHIC_TRAIN {
     val source
 
     output:
-    path 'model', emit: model
-    path 'model/*', emit: files
+    path 'model/*', emit: model
 
     script:
     """

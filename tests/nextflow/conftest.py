@@ -50,11 +50,24 @@ def nextflow(launcher, tmp_path):
         for name in (
             pd.read_csv(trace, sep="\t").query("status != 'CACHED'")["name"] if trace.exists() else []
         ):
-            process, _, tag = name.removeprefix("SPLICING:").partition(" ")
-            ran[process].append(tag.strip("()"))
+            process, _, tag = name.partition(" ")
+            ran[process.rpartition(":")[2]].append(tag.strip("()"))
         if fails:
-            assert set(ran) <= {"SPLICING_CHECK"}
+            assert set(ran) <= {"SPLICING_CHECK", "TROPHIC_CHECK", "TROPHIC_MODEL"}
             return done.stdout + done.stderr
         return ran
 
     return run
+
+
+@pytest.fixture
+def same_tables():
+    def compare(pipeline, command):
+        tables = sorted(path.name for path in command.glob("*.?sv"))
+        assert len(tables) >= 3
+        assert tables == sorted(path.name for path in pipeline.glob("*.?sv"))
+        for name in tables:
+            assert (pipeline / name).read_bytes() == (command / name).read_bytes(), name
+        assert "<svg" in (pipeline / "report.html").read_text()
+
+    return compare

@@ -12,6 +12,7 @@ import pytest
 
 from txinfer import __version__, splicing
 from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+from txinfer.trophic import demo as trophic_demo
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -19,15 +20,6 @@ REPOSITORY = Path(__file__).parents[2]
 def write_sheet(path, rows):
     pd.DataFrame(rows).to_csv(path, index=False)
     return path
-
-
-def assert_same_tables(pipeline, command):
-    tables = sorted(path.name for path in command.glob("*.?sv"))
-    assert len(tables) >= 6
-    assert tables == sorted(path.name for path in pipeline.glob("*.?sv"))
-    for name in tables:
-        assert (pipeline / name).read_bytes() == (command / name).read_bytes(), name
-    assert "<svg" in (pipeline / "report.html").read_text()
 
 
 def test_config_schema_and_settings_name_the_same_parameters():
@@ -45,14 +37,16 @@ def test_config_schema_and_settings_name_the_same_parameters():
     assert f"version = '{__version__}'" in config
 
 
-def test_the_test_profile_equals_the_command(nextflow, simulated, tmp_path):
+def test_the_test_profile_equals_the_command(nextflow, same_tables, simulated, cruise, tmp_path):
     assert len(nextflow("-profile", "test")["SPLICING_FIT"]) == 3
     splicing.run(simulated / "samples.tsv", tmp_path / "command", gtf=simulated / "genes.gtf")
-    assert_same_tables(tmp_path / "out/splicing", tmp_path / "command")
+    same_tables(tmp_path / "out/splicing", tmp_path / "command")
+    trophic_demo.run(cruise[0], tmp_path / "trophic", threads=1)
+    same_tables(tmp_path / "out/trophic", tmp_path / "trophic")
 
 
 @pytest.mark.parametrize("as_text", ["true", "false"])
-def test_parameters_and_awkward_names_arrive_whole(nextflow, simulated, tmp_path, as_text):
+def test_parameters_and_awkward_names_arrive_whole(nextflow, same_tables, simulated, tmp_path, as_text):
     folder = tmp_path / "my data's (é) [1]"
     folder.mkdir()
     shutil.copy(simulated / "S0001.bam", folder / "a 'b' & c;.bam")
@@ -100,7 +94,7 @@ def test_parameters_and_awkward_names_arrive_whole(nextflow, simulated, tmp_path
         "eta": 0.5,
     }
     splicing.run(sheet, tmp_path / "command", gtf=simulated / "genes.gtf", **options)
-    assert_same_tables(tmp_path / "out/splicing", tmp_path / "command")
+    same_tables(tmp_path / "out/splicing", tmp_path / "command")
     assert (
         json.loads((tmp_path / "out/splicing/run.json").read_text())["parameters"].items() >= options.items()
     )
@@ -196,7 +190,7 @@ def test_lanes_of_single_end_fasta_and_fastq(nextflow, star, tmp_path):
     assert results.sample_summary["reads"].tolist() == [30, 7]
 
 
-def test_arabidopsis_from_reads(nextflow, star, data, tmp_path):
+def test_arabidopsis_from_reads(nextflow, same_tables, star, data, tmp_path):
     folder, out = data / "alignments/arabidopsis", tmp_path / "out/splicing"
     runs = ["SRR446031", "SRR446039", "SRR446043", "SRR446027"]
     rows = [{"sample": run, **{f"fastq_{n}": folder / f"{run}_{n}.fastq.gz" for n in (1, 2)}} for run in runs]
@@ -223,7 +217,7 @@ def test_arabidopsis_from_reads(nextflow, star, data, tmp_path):
         tmp_path / "bams.csv", [{"sample": run, "bam": out / f"alignments/{run}.bam"} for run in runs]
     )
     results = splicing.run(bams, tmp_path / "command", **references)
-    assert_same_tables(out, tmp_path / "command")
+    same_tables(out, tmp_path / "command")
     first = results.transcripts[results.transcripts["gene"] == "AT1G01010"]
     assert first["start"].tolist() == [3913, 4276, 4605, 5095, 5326]
     ours, theirs = (
@@ -236,7 +230,7 @@ def test_arabidopsis_from_reads(nextflow, star, data, tmp_path):
     assert sum(each["path"].endswith("fastq.gz") for each in record["inputs"]) == 8
 
 
-def test_encode_abi1_from_alignments(nextflow, data, tmp_path):
+def test_encode_abi1_from_alignments(nextflow, same_tables, data, tmp_path):
     folder = data / "alignments/encode_abi1"
     sheet = write_sheet(
         tmp_path / "sheet.csv", [{"sample": bam.name[:11], "bam": bam} for bam in folder.glob("*.bam")]
@@ -245,7 +239,7 @@ def test_encode_abi1_from_alignments(nextflow, data, tmp_path):
     assert len(nextflow(*flags)["SPLICING_JUNCTIONS"]) == 12
     assert nextflow(*flags) == {}
     results = splicing.run(sheet, tmp_path / "command", gtf=folder / "annotation.gtf")
-    assert_same_tables(tmp_path / "out/splicing", tmp_path / "command")
+    same_tables(tmp_path / "out/splicing", tmp_path / "command")
     abi1 = results.transcripts[results.transcripts["gene"] == "ENSG00000136754.12"]
     assert set(abi1["strand"]) == {"-"}
     assert {27044583, 27047990} <= set(

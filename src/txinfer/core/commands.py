@@ -1,7 +1,9 @@
 """What all commands share: how they start, how they fail, and their common options."""
 
+import atexit
 import dataclasses
 import functools
+import gc
 import inspect
 import logging
 import os
@@ -29,6 +31,7 @@ class _App(typer.Typer):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Our matrices are tiny: BLAS workers would only spin on the cores that our own threads need.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        atexit.register(gc.freeze)  # spares a last collection over every imported module
         logging.basicConfig(format="%(message)s")
         logging.getLogger("txinfer").setLevel(logging.INFO)
         try:

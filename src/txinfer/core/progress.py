@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -10,11 +11,23 @@ Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LINES = 10.0
 
+_SHOWING = threading.Lock()
+
 log = logging.getLogger(__name__)
 
 
 def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
-    """Yield the items, and show how many of `total` are done."""
+    """Yield the items, and show how many of `total` are done, unless they are part of other tracked work."""
+    if not _SHOWING.acquire(blocking=False):
+        yield from items
+        return
+    try:
+        yield from _shown(items, description, total)
+    finally:
+        _SHOWING.release()
+
+
+def _shown(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
     if sys.stderr.isatty():
         from rich import console, markup, progress
 

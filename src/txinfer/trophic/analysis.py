@@ -122,7 +122,7 @@ def consensus(
             raise InputError(
                 "nothing says which samples are replicates",
                 file=sheet or predictions,
-                fix=f"Give --samples, and --group or --diel; the columns are {listing(described.columns, 20)}",
+                fix=f"Give --samples, and --group or --diel among {listing(described.columns, 20)}",
             )
         return
     if sheet:

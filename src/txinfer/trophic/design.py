@@ -142,6 +142,5 @@ def _days(cells: pd.Series, column: str, offset: float | None, file: Path) -> pd
     dates, layout = min(readings, key=lambda reading: reading[0].max() - reading[0].min())
     hours, half = parts["hour"].astype(int), parts["half"].str.lower()
     hours = hours.where(half.isna(), hours % 12 + 12 * (half == "pm"))
-    return (dates + pd.to_timedelta(hours + parts["minute"].astype(int) / 60 + offset, unit="h")).dt.strftime(
-        layout
-    )
+    local = dates + pd.to_timedelta(hours + parts["minute"].astype(int) / 60 + offset, unit="h")
+    return local.dt.strftime(layout)

@@ -37,7 +37,7 @@ def read_results(folder: Path | str, skip: Collection[str] = ()) -> Results:
 
 def _read(path: Path) -> pd.DataFrame:
     types = dict.fromkeys(pd.read_csv(path, sep="\t", nrows=0).columns, "string")
-    types |= dict.fromkeys(_NUMBERS, "double") | dict.fromkeys(_COUNTS, "int64")
+    types |= dict.fromkeys(_NUMBERS, "double") | dict.fromkeys(_COUNTS, "int64") | {"kept": "bool"}
     frame = read_result(path, types | ({"species": "int64"} if path.name == SAMPLES else {}))
     for column in frame.columns.intersection(["prediction", "consensus"]):
         frame[column] = frame[column].where(frame[column] != "NA")

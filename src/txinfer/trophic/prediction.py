@@ -94,24 +94,26 @@ def _refuse_other_scales(table: TpmTable, model: Model) -> None:
 
 
 def _calls(values: ensemble.Rows, model: Model) -> pd.DataFrame:
-    chances = ensemble.probabilities(model.trees, values)
-    called, rival, _ = np.argsort(-chances, axis=1, kind="stable").T.copy()
-    moved = ensemble.contributions(model.trees, values, called, rival)
-    if not model.trees.boosted:
-        moved /= len(model.trees.roots)
-    top = np.argsort(-moved, axis=1, kind="stable")[:, :_DRIVERS]
-    drivers = [
-        "; ".join(
-            f"{model.pfams[pfam]} {push:+.2f} at {tpm:{'.0f' if tpm >= 100 else '.3g'}} TPM"
-            for pfam, push, tpm in zip(*row, strict=True)
-            if push > 0
-        )
-        for row in zip(
-            top.tolist(),
-            *(np.take_along_axis(each, top, 1).tolist() for each in (moved, values)),
-            strict=True,
-        )
-    ]
-    calls = pd.DataFrame(chances.round(4), columns=PROBABILITIES).assign(drivers=drivers)
-    calls.insert(0, "prediction", np.array(MODES)[called])
-    return calls
+    chances, drivers = [np.empty((0, len(MODES)))], list[str]()
+    unit = 1 if model.trees.boosted else len(model.trees.roots)
+    for total, features, moved in ensemble.contributions(model.trees, values):
+        rows = np.arange(len(total))
+        called, rival, _ = np.argsort(-total, axis=1, kind="stable").T
+        pushes = (moved[:, called, rows] - moved[:, rival, rows]).T / unit
+        top = np.argsort(-pushes.round(6), axis=1, kind="stable")[:, :_DRIVERS]
+        facts = features[top], pushes[rows[:, None], top], values[len(drivers) + rows[:, None], features[top]]
+        drivers += [
+            _describe(model.pfams, *row) for row in zip(*(each.tolist() for each in facts), strict=True)
+        ]
+        chances.append(ensemble.as_probabilities(model.trees, total))
+    calls = pd.DataFrame(np.concatenate(chances), columns=PROBABILITIES)
+    calls.insert(0, "prediction", np.array(MODES)[calls.to_numpy().argmax(axis=1)])
+    return calls.round(4).assign(drivers=drivers)
+
+
+def _describe(pfams: list[str], features: list[int], pushes: list[float], tpms: list[float]) -> str:
+    return "; ".join(
+        f"{pfams[feature]} +{push:.2f} at {tpm:{'.0f' if tpm >= 100 else '.3g'}} TPM"
+        for feature, push, tpm in zip(features, pushes, tpms, strict=True)
+        if push >= 0.005
+    )

@@ -12,7 +12,7 @@ from txinfer.core.progress import track
 from txinfer.trophic.develop import splits
 from txinfer.trophic.develop.labelled import Labelled
 from txinfer.trophic.develop.scoring import weighted_f1
-from txinfer.trophic.model.ensemble import Rows, Trees, predict
+from txinfer.trophic.model.ensemble import Rows, Trees, scores
 from txinfer.trophic.model.learners import fit_trees
 from txinfer.trophic.modes import PHOT
 from txinfer.trophic.settings import LearnerSettings
@@ -26,13 +26,13 @@ def importances(
 ) -> pd.DataFrame:
     """Each Pfam's score in each set. It is `selected` if any is above 0."""
     available = int(np.count_nonzero(data.modes == PHOT))
-    scores = pd.DataFrame({"pfam": data.pfams})
+    table = pd.DataFrame({"pfam": data.pfams})
     for size in sorted({min(size, available) for size in PHOTOTROPHS}):
-        scores[f"phot_{size}"] = mean_decrease(
+        table[f"phot_{size}"] = mean_decrease(
             undersampled(data, size, learner.seed), learner, published, threads
         ).round(4)
-    best = scores.iloc[:, 1:].max(axis=1)
-    return scores.assign(importance=best, selected=best > 0)
+    best = table.iloc[:, 1:].max(axis=1)
+    return table.assign(importance=best, selected=best > 0)
 
 
 def undersampled(data: Labelled, phototrophs: int, seed: int) -> Labelled:
@@ -64,12 +64,12 @@ def mean_decrease(
         )
 
     jobs = enumerate(splits.shuffled(modes, None if published else data.species, SPLITS, learner.seed))
-    scores = np.zeros(len(data.pfams))
+    means = np.zeros(len(data.pfams))
     if len(varying):
-        scores[varying] = np.mean(
+        means[varying] = np.mean(
             list(track(ordered_map(one_split, jobs, threads), "Selecting features", SPLITS)), axis=0
         )
-    return scores
+    return means
 
 
 def permutation(seed: int, split: int, column: int, rows: int) -> NDArray[np.int64]:
@@ -80,12 +80,16 @@ def permutation(seed: int, split: int, column: int, rows: int) -> NDArray[np.int
 def decreases(
     trees: Trees, rows: Rows, modes: NDArray[np.intp], shuffle: Callable[[int], NDArray[np.int64]]
 ) -> NDArray[np.float64]:
-    """A column that no tree uses scores exactly 0, so only the others are permuted."""
+    """A column that no tree uses scores exactly 0. For any other, only the trees that use it are walked."""
     drops = np.zeros(rows.shape[1])
-    unpermuted = weighted_f1(modes, predict(trees, rows))
-    for column in trees.used_features() if unpermuted else ():
-        original = rows[:, column].copy()
-        rows[:, column] = original[shuffle(int(column))]
-        drops[column] = (unpermuted - weighted_f1(modes, predict(trees, rows))) / unpermuted
-        rows[:, column] = original
+    total = scores(trees, rows)
+    unpermuted = weighted_f1(modes, total.argmax(axis=1))
+    compact, used = trees.compacted()
+    values = rows[:, used]
+    for index, column in enumerate(used.tolist() if unpermuted else ()):
+        both = np.vstack([values, values])
+        both[len(rows) :, index] = values[shuffle(column), index]
+        before, after = np.split(scores(compact.using(index), both), 2)
+        called = (total + (after - before)).round(7).argmax(axis=1)
+        drops[column] = (unpermuted - weighted_f1(modes, called)) / unpermuted
     return drops

@@ -12,8 +12,8 @@ from txinfer.trophic.develop import splits
 from txinfer.trophic.develop.labelled import Labelled
 from txinfer.trophic.develop.scoring import weighted_f1
 from txinfer.trophic.develop.selection import undersampled
-from txinfer.trophic.model.ensemble import Trees, predict
-from txinfer.trophic.model.learners import fit_trees, levels
+from txinfer.trophic.model.ensemble import Trees, levels, predict
+from txinfer.trophic.model.learners import fit_trees
 from txinfer.trophic.settings import Learner, LearnerSettings
 
 FOLDS, PHOTOTROPHS = 5, 100
@@ -63,7 +63,7 @@ def grid_scores(
     scored = pd.DataFrame(
         [row for rows in track(ordered_map(score, jobs, threads), "Tuning", len(jobs)) for row in rows]
     )
-    table = scored.groupby(list(scored.columns[:-1]), sort=False)["f1"].agg(f1="mean", se="sem")
+    table = scored.groupby(list(scored.columns[:-1]), sort=False).agg(f1=("f1", "mean"), se=("f1", "sem"))
     return table.round(4).sort_values("f1", ascending=False, kind="stable").reset_index()
 
 

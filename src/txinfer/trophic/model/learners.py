@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from txinfer.core.errors import require_extra
-from txinfer.trophic.model.ensemble import LEAF, Rows, Trees
+from txinfer.trophic.model.ensemble import LEAF, Rows, Trees, levels
 from txinfer.trophic.modes import MODES
 from txinfer.trophic.settings import Learner, LearnerSettings
 
@@ -105,11 +105,3 @@ def _joined_trees(
     feature = np.where(children[:, 0] < 0, LEAF, feature).astype(np.int32)
     children = np.where(children < 0, LEAF, children + np.repeat(roots, sizes)[:, None]).astype(np.int32)
     return Trees(roots, feature, threshold, children, value, base, boosted)
-
-
-def levels(trees: Trees) -> list[NDArray[np.int32]]:
-    """The nodes at each depth, from the roots down."""
-    found = [trees.roots]
-    while len(inner := found[-1][trees.feature[found[-1]] != LEAF]):
-        found.append(trees.children[inner].ravel())
-    return found

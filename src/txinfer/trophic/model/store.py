@@ -35,14 +35,12 @@ class Model:
 def train_model(
     rows: Rows, pfams: list[str], modes: NDArray[np.intp], names: list[str], settings: LearnerSettings
 ) -> Model:
-    trees = fit_trees(rows, modes, settings)
-    used = trees.used_features()
+    trees, used = fit_trees(rows, modes, settings).compacted()
     if not len(used):
         raise InputError(
             f"No Pfam tells the modes of these {len(rows)} rows apart, so the model would be a constant",
             fix="Give more rows, or other features",
         )
-    feature = np.where(trees.feature == LEAF, LEAF, np.searchsorted(used, trees.feature)).astype(np.int32)
     training = {
         "settings": asdict(settings),
         "rows": dict(zip(MODES, np.bincount(modes, minlength=len(MODES)).tolist(), strict=True)),
@@ -50,7 +48,7 @@ def train_model(
         "typical_peak": float(np.median(rows[:, used].max(axis=1))),
         "largest_sum": float(rows.sum(axis=1).max()),
     }
-    return Model(trees._replace(feature=feature), [pfams[index] for index in used], None, training)
+    return Model(trees, [pfams[index] for index in used], None, training)
 
 
 def write_model(folder: Path, model: Model) -> None:
@@ -86,7 +84,7 @@ def read_model(folder: Path) -> Model:
 
 
 def _check(trees: Trees, features: int) -> None:
-    """The kernels do not check their indexes."""
+    """A damaged file must not send a row round in circles, or to another Pfam."""
     nodes = len(trees.feature)
     shapes = trees.threshold.shape, trees.children.shape, trees.value.shape, trees.base.shape
     if shapes != ((nodes,), (nodes, 2), (nodes, len(MODES)), (len(MODES),)):

@@ -26,6 +26,7 @@ _SUFFIXES = (
     r"_\d+_\d+$",
     r"_\d+_\d+_[-+]$",
 )
+_PARTS = 16
 _IDS_TRIED = 20_000
 _PLAIN_MATCH = 0.98
 _LEAST_MATCH, _LEAST_MATCH_OF_FEWER = 0.5, 0.05
@@ -61,22 +62,20 @@ def _join(contigs: Any, file: Path, annotation: Annotation) -> tuple[NDArray[np.
     """Numbers for the contigs, and for each annotation row that of its contig, or -1."""
     own_suffix, their_suffix = _suffixes(contigs, annotation.ids)
     both = [*_strip(contigs, own_suffix).chunks, *_strip(annotation.ids, their_suffix).chunks]
-    encoded = pa.chunked_array(both).dictionary_encode()
-    numbers = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-    del encoded, both
-    pa.default_memory_pool().release_unused()
-    contig, keys = numbers[: len(contigs)], numbers[len(contigs) :]
-    if not own_suffix and contig[-1] != len(contig) - 1:
-        twice = contigs[int(np.argmax(contig != np.arange(len(contig))))].as_py()
+    first = _first_places(both)
+    contig, keys = first[: len(contigs)], first[len(contigs) :]
+    is_new = first == np.arange(len(first), dtype=np.int32)
+    known = np.count_nonzero(is_new[: len(contigs)])
+    if not own_suffix and known < len(contigs):
+        twice = contigs[int(np.argmin(is_new))].as_py()
         raise InputError(f"the contig '{twice}' stands twice", file=file, fix="Give each contig its own name")
 
-    # Numbers are given in order of first sight, so a higher one than any contig's has no contig.
-    known = int(contig.max()) + 1
-    matched = np.count_nonzero(np.bincount(keys, minlength=known)[:known])
-    annotated = matched + max(int(keys.max()) + 1 - known, 0)
+    stray = keys >= len(contigs)
+    matched = np.count_nonzero(np.bincount(keys[~stray]))
+    annotated = matched + np.count_nonzero(is_new[len(contigs) :])
     # Counts may list only the contigs with reads; otherwise every annotated contig should be there.
     if matched < (_LEAST_MATCH * annotated if known >= annotated else _LEAST_MATCH_OF_FEWER * known):
-        strays = pd.unique(annotation.ids.take(np.flatnonzero(keys >= known)[:100]).to_numpy())
+        strays = pd.unique(annotation.ids.filter(stray)[:100].to_numpy())
         raise InputError(
             f"only {matched:,} of its {annotated:,} ids are contigs of {file}, with or without an ORF "
             f"suffix: it has {listing(strays[:2])}, the counts have {listing(contigs[:2].to_pylist())}",
@@ -91,13 +90,30 @@ def _join(contigs: Any, file: Path, annotation: Annotation) -> tuple[NDArray[np.
             annotated,
             file,
         )
-    return contig, np.where(keys < known, keys, -1)
+    return contig, np.where(stray, -1, keys)
+
+
+def _first_places(chunks: list[Any]) -> NDArray[np.int32]:
+    """Where each id first stands. Ids are dealt by the sum of their bytes, to keep each hash table small."""
+    sums = []
+    for chunk in filter(len, chunks):
+        offsets = np.frombuffer(chunk.buffers()[1], np.int64, len(chunk) + 1, 8 * chunk.offset)
+        letters = np.append(np.frombuffer(chunk.buffers()[2], np.uint8, offsets[-1]), np.uint8(0))
+        sums.append(np.add.reduceat(letters, offsets[:-1], dtype=np.uint8) * (np.diff(offsets) > 0))
+    part, ids = np.concatenate(sums) % _PARTS, pa.chunked_array(chunks)
+    first = np.empty(len(part), dtype=np.int32)
+    for number in np.unique(part):
+        places = np.flatnonzero(part == number)
+        codes = ids.filter(part == number).combine_chunks().dictionary_encode().indices.to_numpy()
+        # Codes count up in order of first sight.
+        first[places] = places[np.diff(np.maximum.accumulate(codes), prepend=-1) > 0][codes]
+    return first
 
 
 def _suffixes(contigs: Any, ids: Any) -> tuple[str, str]:
     """What to take off the counts' ids or the annotation's, so that most match. One rule serves a whole
     table, because `contig_1` could be a contig or a frame of another."""
-    tried = ids.take(np.unique(np.linspace(0, len(ids) - 1, _IDS_TRIED).astype(int)))
+    tried = ids.filter(np.arange(len(ids)) % (len(ids) // _IDS_TRIED + 1) == 0)
     shares: dict[tuple[str, str], float] = {}
     for own, theirs in [("", ""), *(("", each) for each in _SUFFIXES), *((each, "") for each in _SUFFIXES)]:
         if max(shares.values(), default=0) > (_LEAST_MATCH if own else _PLAIN_MATCH):
