@@ -16,7 +16,7 @@ from txinfer import trophic
 
 PFAMS, FEATURES, CORE_GENES, TRAINING_ROWS = 7792, 183, 605, 387
 SPECIES = 450
-NOTEBOOK_OVER_BASELINE = 1.4  # timed by hand on the same files; the notebook copies its table several times
+NOTEBOOK_OVER_BASELINE = 1.25  # timed by hand on the same files; the notebook copies its table several times
 
 
 def write(path: Path, columns: dict, header: bool = True, delimiter: str = "\t") -> None:

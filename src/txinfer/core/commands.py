@@ -31,7 +31,9 @@ class _App(typer.Typer):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Our matrices are tiny: BLAS workers would only spin on the cores that our own threads need.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        atexit.register(gc.freeze)  # spares a last collection over every imported module
+        # Importing pandas or Numba makes many objects and no garbage, so collect seldom, and not at exit.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         logging.basicConfig(format="%(message)s")
         logging.getLogger("txinfer").setLevel(logging.INFO)
         try:
