@@ -82,8 +82,13 @@ def read_frame(sheet: Path, known_columns: Sequence[str], expected: str) -> pd.D
     header = _header(table)
     _locate_columns(table.file, header, [name for name in header if column_key(name)])
     cells = {name: column[1:].to_pylist() for name, column in zip(header, table.columns, strict=True)}
-    frame = pd.DataFrame(cells, index=table.lines[1:], dtype="str")
+    frame = pd.DataFrame(cells, index=table.lines[1:], dtype="str").apply(plain_spaces)
     return frame[(frame != frame.columns).any(axis=1) & ~frame.iloc[:, 0].str.startswith("#")]
+
+
+def plain_spaces(cells: pd.Series) -> pd.Series:
+    """Names that are pasted from a web page often have no-break spaces."""
+    return cells.str.replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _header(table: Table) -> list[str]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from txinfer.core.blocks import LargeTable
 from txinfer.core.errors import InputError, listing
-from txinfer.core.sheets import SAMPLE_COLUMNS
+from txinfer.core.sheets import SAMPLE_COLUMNS, plain_spaces
 from txinfer.core.tables import Table, column_key, find_column
 from txinfer.trophic.pfams import pfam_of
 
@@ -202,5 +202,5 @@ def _text(block: Table, names: list[str]) -> pd.DataFrame:
     if names:
         block.require(block.columns[0].to_pandas() != "", 0, "sample", "is no name", "Name every row")
     return pd.DataFrame(
-        {name: column.to_pandas() for name, column in zip(names, block.columns, strict=False)}
+        {name: plain_spaces(column.to_pandas()) for name, column in zip(names, block.columns, strict=False)}
     )
