@@ -12,9 +12,11 @@ def helpText() {
 // A misspelt parameter would change the result in silence. A site's own config may set others.
 def refuseUnknownParameters() {
     def words = workflow.commandLine.tokenize().collect { word -> word.replaceAll(/^'|=.*|'$/, '') }
-    def given = params.keySet().findAll { name -> '-params-file' in words || "--${name}".toString() in words }
+    // Nextflow turns --min-coverage into minCoverage.
+    def typed = words.findAll { word -> word.startsWith('--') }.collectEntries { word -> [word.replace('-', '').toLowerCase(), word - '--'] }
+    def given = params.keySet().collect { name -> typed[name.toLowerCase()] ?: ('-params-file' in words ? name : null) }.findAll().unique()
     def unknown = given - describedParameters().keySet()
     if (unknown) {
-        error("There is no parameter --${unknown.join(', --')}. See the list with --help.")
+        error("There is no parameter --${unknown.join(', --')}. Words are joined by _. See the list with --help.")
     }
 }

@@ -144,6 +144,7 @@ def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simula
         ({"bam": "sheet.csv"}, ["--clusters", "0"], "--clusters is 0"),
         ({"fastq_1": "sheet.csv"}, [], "Add --fasta"),
         ({"bam": "sheet.csv"}, ["--gft", "genes.gtf"], "no parameter --gft"),
+        ({"bam": "sheet.csv"}, ["--min-anchor", "8"], "no parameter --min-anchor"),
     ],
 )
 def test_faults_stop_the_run_before_any_work(nextflow, simulated, tmp_path, row, flags, message):

@@ -53,12 +53,14 @@ def test_from_reads_to_the_planted_modes(nextflow, same_tables, sequenced, cruis
     }
     assert nextflow(*flags, "--shards", 3) == {}
 
-    sheet = cruise[1].samples.assign(
-        counts=lambda sheet: [out / f"counts/{name}.tsv" for name in sheet["sample"]]
-    )
     annotations = {"lca": out / "annotation/lca.tsv", "pfam_hits": out / "annotation/pfam_hits.tbl"}
     trophic.run(
-        sheet, tmp_path / "command", **annotations, taxonomy=cruise[0] / "taxonomy", model=cruise[0] / "model"
+        out / "counts",
+        tmp_path / "command",
+        **annotations,
+        samples=folder / "reads.tsv",
+        taxonomy=cruise[0] / "taxonomy",
+        model=cruise[0] / "model",
     )
     same_tables(out, tmp_path / "command")
 

@@ -41,6 +41,12 @@ def test_the_rule(tmp_path, calls, mode, status):
     assert row["consensus"] == mode if mode else pd.isna(row["consensus"])
 
 
+def test_strains_in_one_sample_are_no_replicates(tmp_path):
+    rows = one_group(["Het", "Phot"], coverage=[0.8, 0.9]) | {"sample": ["a", "a"]}
+    row = consensus(tmp_path, rows).consensus.iloc[0]
+    assert row[["consensus", "status", "predictions"]].tolist() == ["Phot", "unreplicated", 1]
+
+
 def test_probabilities_settle_a_tie(tmp_path):
     rows = one_group(["Mix", "Phot"], p_het=[0, 0], p_mix=[0.6, 0.1], p_phot=[0.4, 0.9])
     assert consensus(tmp_path, rows).consensus.loc[0, ["consensus", "status", "support"]].tolist() == [
@@ -76,7 +82,7 @@ def test_the_diel_sheet_is_grouped_by_local_day(data, tmp_path):
     local = pd.to_datetime(samples["Datetime_GMT"], format="%y-%m-%d %H:%M") - pd.Timedelta(hours=10)
     assert (
         table.set_index("day")["predictions"].to_dict()
-        == local.dt.strftime("%y-%m-%d").value_counts().to_dict()
+        == local.dt.strftime("%Y-%m-%d").value_counts().to_dict()
     )
 
 

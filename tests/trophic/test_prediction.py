@@ -101,7 +101,13 @@ def test_values_that_are_not_tpm(table, model):
     values = table.set_index("sample")
     with pytest.raises(InputError, match="logarithms or fractions"):
         trophic.predict(np.log2(values + 1), model=model)
-    assert set(trophic.predict(values * 50, model=model)["status"]) == {"not TPM: sums to over a million"}
+    with pytest.raises(InputError, match="12 of its 12 rows sum to over a million"):
+        trophic.predict(values * 2, model=model)
+    values.loc["Total"] = values.sum()
+    assert trophic.predict(values, model=model)["status"].tolist()[-2:] == [
+        "predicted",
+        "not TPM: sums to over a million",
+    ]
     with pytest.raises(InputError, match="none of the model's Pfams"):
         trophic.predict(values.rename(columns=lambda name: name.replace("PF9", "PF0")), model=model)
 

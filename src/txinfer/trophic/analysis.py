@@ -23,7 +23,7 @@ from txinfer.trophic.quantify.tpm import write_tpm
 from txinfer.trophic.report import write_trophic_report
 from txinfer.trophic.settings import GroupSettings, PredictionSettings, ReferenceSettings, TaxonSettings
 from txinfer.trophic.taxonomy import read_taxonomy
-from txinfer.trophic.tpm_table import FILTER_APPLIED, FILTER_COLUMN, read_tpm
+from txinfer.trophic.tpm_table import FILTER_APPLIED, FILTER_COLUMN, TpmTable, read_tpm
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +49,7 @@ def tpm(
     work.inputs += [*taxonomy.files, *(file.path for file in counts)]
 
 
-def coverage(work: Work, table_file: Path, core_genes: list[str], min_coverage: float) -> None:
-    table = read_tpm(table_file, core_genes)
+def coverage(work: Work, table: TpmTable, core_genes: list[str], min_coverage: float) -> None:
     covered = prediction.coverage_of(table, core_genes)
     covered["status"] = np.where(covered["coverage"] < min_coverage, prediction.LOW_COVERAGE, "enough")
     taxa = table.rows[table.rows.columns.intersection(["species", "taxid"])]
@@ -58,7 +57,7 @@ def coverage(work: Work, table_file: Path, core_genes: list[str], min_coverage: 
         pd.concat([table.rows["sample"], covered.round(4), taxa], axis=1), work.folder / files.COVERAGE
     )
     work.parameters["min_coverage"] = min_coverage
-    work.inputs.append(table_file)
+    work.inputs.append(table.file)
 
 
 def predict(
@@ -84,7 +83,7 @@ def predict(
     write_table(predictions, work.folder / files.PREDICTIONS)
     _write_marprism_csv(work.folder, table.rows, predictions)
     if with_coverage and model.core_genes:
-        coverage(work, table_file, model.core_genes, settings.min_coverage)
+        coverage(work, table, model.core_genes, settings.min_coverage)
 
     work.uses(settings, references, taxa, samples=sheet)
     work.inputs += [table_file, *model_files, *(taxonomy.files if taxonomy else [])]
@@ -92,6 +91,8 @@ def predict(
     work.parameters["model_pfams_absent"] = len(set(model.pfams) - table.listed)
     tally = predictions["prediction"].fillna(predictions["status"]).value_counts()
     log.info("Of %d rows: %s.", len(rows), "; ".join(f"{name}: {count}" for name, count in tally.items()))
+    if model.core_genes and np.isin(model.core_genes, list(table.listed)).mean() < settings.min_coverage:
+        log.info("The table has too few core genes' columns for any row to pass. See --min-coverage.")
     if (checked := rows[FILTER_COLUMN].iloc[0]) != FILTER_APPLIED:
         log.info("The protist and species filter was %s.", checked)
 

@@ -26,6 +26,8 @@ _OURS = {
     "predictions",
     "status",
     "prediction",
+    "coverage",
+    "called",
     "kept",
     *TALLIES,
     *PROBABILITIES,
@@ -65,18 +67,16 @@ def consensus_of(rows: pd.DataFrame, groups: pd.DataFrame, file: Path) -> tuple[
             file=file,
             fix="Add a 'species' column here or to the sheet, or name the rows SAMPLE_SPECIES",
         )
-    if (twice := rows.drop(columns=["prediction"]).duplicated()).any():
-        first = rows[twice].iloc[0]
-        raise InputError(
-            f"'{first['species']}' stands twice in '{first['sample']}'", file=file, fix="Keep one row"
-        )
     groups = groups.rename(columns=lambda name: f"group_{name}" if name in _OURS else name)
     keys = [*groups.columns, "species"]
-    calls = {tally: rows["prediction"] == mode for tally, mode in zip(TALLIES, MODES, strict=True)}
-    each = groups.join(rows.reindex(columns=["species", "sample", "prediction", *PROBABILITIES])).assign(
-        **calls
+    each = groups.join(rows.reindex(columns=["species", "sample", "prediction", "coverage", *PROBABILITIES]))
+    # Strains in one sample are no replicates: the best covered one votes.
+    ranked = each.assign(called=each["prediction"].notna()).sort_values(
+        ["called", "coverage"], ascending=False, kind="stable"
     )
-    by_group = each.groupby(keys, sort=False)
+    votes = ranked.drop_duplicates(["sample", "species"]).sort_index()
+    calls = {tally: votes["prediction"] == mode for tally, mode in zip(TALLIES, MODES, strict=True)}
+    by_group = votes.assign(**calls).groupby(keys, sort=False)
     table = by_group[TALLIES].sum().join(by_group[PROBABILITIES].mean().round(4))
     table = _judge(table.assign(samples=by_group["sample"].nunique())).reset_index()
     table = table.sort_values(keys, key=_natural_order, kind="stable", ignore_index=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from txinfer.core.errors import InputError, listing, near_names
+from txinfer.core.errors import InputError, listing
 from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
 from txinfer.core.tables import column_key, find_column
 from txinfer.trophic.settings import GroupSettings, comma_list
@@ -86,7 +86,7 @@ def grouping_columns(header: Sequence[str], settings: GroupSettings, file: Path)
             raise InputError(
                 f"there is no column '{name}'",
                 file=file,
-                fix=f"Give --group and --diel among {listing(near_names(name, header) or header, 20)}",
+                fix=f"Give --group and --diel among {listing(header, 30)}",
             )
         columns.append(header[column])
     return columns
@@ -130,17 +130,15 @@ def _days(cells: pd.Series, column: str, offset: float | None, file: Path) -> pd
         )
     if not offset:
         return parts["date"]
-    readings = [(pd.to_datetime(parts["date"], format=each, errors="coerce"), each) for each in _DATES]
-    readings = [
-        (dates, each) for dates, each in readings if dates.notna().all() and dates.dt.year.min() > 1900
-    ]
+    readings = [pd.to_datetime(parts["date"], format=each, errors="coerce") for each in _DATES]
+    readings = [dates for dates in readings if dates.notna().all() and dates.dt.year.min() > 1900]
     if not readings or parts["hour"].isna().any():
         raise error(
             f"not every cell is a date and time (the first is '{cells.iloc[0]}')", "Write 2015-07-26 17:11"
         )
     # Read in the wrong order, the days of one study would lie months or years apart.
-    dates, layout = min(readings, key=lambda reading: reading[0].max() - reading[0].min())
+    dates = min(readings, key=lambda reading: reading.max() - reading.min())
     hours, half = parts["hour"].astype(int), parts["half"].str.lower()
     hours = hours.where(half.isna(), hours % 12 + 12 * (half == "pm"))
     local = dates + pd.to_timedelta(hours + parts["minute"].astype(int) / 60 + offset, unit="h")
-    return local.dt.strftime(layout)
+    return local.dt.strftime("%Y-%m-%d")

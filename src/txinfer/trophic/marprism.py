@@ -8,6 +8,7 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
+from txinfer.core.errors import InputError
 from txinfer.core.output import output_folder
 from txinfer.core.provenance import describe_inputs, run_record
 from txinfer.core.references import Reference, obtain, references_folder
@@ -67,7 +68,10 @@ def default_model(references: Path | None) -> tuple[Model, list[Path]]:
 
 
 def core_genes(settings: ReferenceSettings) -> tuple[list[str], Path]:
-    path = settings.core_genes or obtain([CORE_GENES], settings.references)[0]
+    try:
+        path = settings.core_genes or obtain([CORE_GENES], settings.references)[0]
+    except InputError as error:
+        raise InputError(str(error).rstrip("."), fix="Or name a list with --core-genes") from error
     return read_pfams(path), path
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError
 from txinfer.core.tables import column_key
@@ -14,8 +15,13 @@ from txinfer.trophic.taxonomy import PROTIST_SPECIES, Taxonomy, require_protists
 from txinfer.trophic.tpm_table import FILTER_APPLIED, FILTER_COLUMN, TpmTable
 
 PREDICTED, LOW_COVERAGE, NOT_TPM = "predicted", "low coverage", "not TPM: sums to over a million"
-NO_TAXA, NO_TAXONOMY = "not applied: the rows have no species or taxid", "not applied: no taxonomy was given"
+NO_TAXA, NO_TAXONOMY = (
+    "not applied: the rows have no species or taxid (give them in the table, or with --samples)",
+    "not applied: no taxonomy was given",
+)
 
+_GIVE_TPM = "Give TPM, which sums to a million in each species and sample"
+_MILLION = 1.05e6  # with room for rounding
 _DRIVERS = 5
 _LARGEST_LOG_TPM = 20
 
@@ -51,6 +57,7 @@ def apply_taxonomy(
         .where(taxa["species"] != "", taxa["taxid"])
         .astype("str")
         .where(known, ""),
+        given_taxon=names,
         status=taxa["status"],
         **{FILTER_COLUMN: FILTER_APPLIED},
     )
@@ -65,7 +72,7 @@ def predict_rows(table: TpmTable, rows: pd.DataFrame, model: Model, min_coverage
         if model.core_genes
         else pd.Series(np.nan, rows.index)
     )
-    too_much = table.values.sum(axis=1) > max(1.05e6, 10 * model.training["largest_sum"])
+    too_much = _too_much(table, model)
     status = np.select(
         [rows["status"] != PROTIST_SPECIES, coverage < min_coverage, too_much],
         [rows["status"], LOW_COVERAGE, NOT_TPM],
@@ -89,8 +96,23 @@ def _refuse_other_scales(table: TpmTable, model: Model) -> None:
         raise InputError(
             f"no value is above {values.max():.3g}, so these seem to be logarithms or fractions",
             file=table.file,
-            fix="Give TPM, which sums to a million in each species and sample",
+            fix=_GIVE_TPM,
         )
+
+
+def _too_much(table: TpmTable, model: Model) -> NDArray[np.bool_]:
+    """The rows whose parsed Pfams alone are over a million. Where that is common, no row is TPM."""
+    learnt_from = model.training["largest_sum"]
+    over: NDArray[np.bool_] = table.values.sum(axis=1) > (
+        _MILLION if learnt_from <= _MILLION else 10 * learnt_from
+    )
+    if over.mean() > 0.25:
+        raise InputError(
+            f"{over.sum()} of its {len(over)} rows sum to over a million, so these are not TPM",
+            file=table.file,
+            fix=_GIVE_TPM,
+        )
+    return over
 
 
 def _calls(values: ensemble.Rows, model: Model) -> pd.DataFrame:

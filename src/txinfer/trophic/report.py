@@ -47,7 +47,7 @@ def write_trophic_report(
         replicated=consensus is not None,
         conflicts=0 if consensus is None else (consensus["status"] == rule.CONFLICT).sum(),
         coverage=_coverage_bars(rows, status),
-        exclusions=status[status != PREDICTED].value_counts().to_dict(),
+        exclusions=_exclusions(rows, status),
         read_fates=None if tables.taxa is None else _read_fates(tables.taxa),
         empty_samples=[] if samples is None else samples.loc[samples["species"] == 0, "sample"].tolist(),
         calls=called.head(MOST_ROWS).to_dict("records"),
@@ -100,6 +100,15 @@ def _coverage_bars(rows: pd.DataFrame, status: pd.Series) -> dict[str, Any] | No
         "bars": list(zip(enough.tolist(), low.tolist(), strict=True)),
         "tallest": max((enough + low).max(), 1),
     }
+
+
+def _exclusions(rows: pd.DataFrame, status: pd.Series) -> list[dict[Any, Any]]:
+    names = rows["species" if "species" in rows else "sample"]
+    reasons = status[status != PREDICTED].value_counts().items()
+    return [
+        {"reason": reason, "bins": bins, "names": names[status == reason].unique()}
+        for reason, bins in reasons
+    ]
 
 
 def _read_fates(taxa: pd.DataFrame) -> list[dict[Any, Any]]:

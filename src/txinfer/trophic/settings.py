@@ -36,7 +36,7 @@ class TaxonSettings:
         None, "--taxonomy", help="NCBI's nodes.dmp and names.dmp, as a folder or zip; or a taxtastic table."
     )
     exclude_clades: str = setting(
-        EXCLUDED_CLADES, "--exclude-clades", help="Eukaryotes that are no protists, by name or taxid."
+        EXCLUDED_CLADES, "--exclude-clades", help="All eukaryotes that are no protists, by name or taxid."
     )
 
 

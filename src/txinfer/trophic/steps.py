@@ -9,6 +9,7 @@ from txinfer.trophic.analysis import ALL_FILES, CONSENSUS_FILES, PREDICTION_FILE
 from txinfer.trophic.model.store import read_model
 from txinfer.trophic.quantify.counts import find_counts
 from txinfer.trophic.settings import GroupSettings, PredictionSettings, ReferenceSettings, TaxonSettings
+from txinfer.trophic.tpm_table import read_tpm
 
 
 def tpm(
@@ -27,7 +28,7 @@ def coverage(table: Path, outdir: Path, settings: PredictionSettings, references
         if genes is None:
             genes, path = marprism.core_genes(references)
             work.uses(core_genes=path)
-        analysis.coverage(work, table, genes, settings.min_coverage)
+        analysis.coverage(work, read_tpm(table, genes), genes, settings.min_coverage)
 
 
 def predict(

@@ -27,7 +27,10 @@ SPECIES_COLUMNS = ("species", "tax_name", "taxon", "organism", "organism_name", 
 TAXID_COLUMNS = ("taxid", "taxon_id", "ncbi_taxid")
 LABEL_COLUMNS = ("Trophic mode", "label", "mode", "expected")
 
-_EXPECTED = "a table of TPM with a row for each species in each sample, and Pfam accessions as its header"
+_EXPECTED = (
+    "a table of TPM with a row for each species in each sample, and Pfam accessions as its header "
+    "(reads need `nextflow run`, and counts need --lca and --pfam-hits)"
+)
 _MOST_OTHER_COLUMNS = 50
 _MOST_VALUES = 1_000_000_000
 _NUMBER = re.compile(r"(?i)[-+]?[\d.,]+(e[-+]?\d+)?|na|nan|")

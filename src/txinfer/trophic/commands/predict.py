@@ -8,7 +8,7 @@ import typer
 from txinfer.core.commands import RESULTS, OutputFolder, Threads, with_settings
 from txinfer.trophic.settings import GroupSettings, PredictionSettings, ReferenceSettings, TaxonSettings
 
-_COUNTS = "a sheet with 'sample' and 'counts', a folder of kallisto's folders, or a count matrix"
+_COUNTS = "a sheet with 'sample' and 'counts', a folder of kallisto's tables, or a count matrix"
 _LCA = typer.Option(help="Each contig's taxon: DIAMOND's format 102.")
 _HITS = typer.Option(help="Each contig's Pfam hits: HMMER's --tblout or --domtblout.")
 

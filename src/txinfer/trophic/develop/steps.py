@@ -141,9 +141,17 @@ def _score_model(
     tables = score_cultures(
         read_labelled(table, training, _core_genes(training, references), model.pfams), model
     )
+    for row in tables["culture_scores"].itertuples():
+        log.info(
+            "Right: %s of %s %ss (always answering Phot: %s).",
+            row.right,
+            row.of,
+            row.unit,
+            row.right_if_always_phot,
+        )
     log.info(
-        "Right: %s.",
-        ", ".join(f"{row.right} of {row.of} {row.unit}s" for row in tables["culture_scores"].itertuples()),
+        "Rows: %s.",
+        "; ".join(f"{name}: {count}" for name, count in tables["cultures"]["status"].value_counts().items()),
     )
     return tables
 

@@ -63,7 +63,7 @@ def write_model(folder: Path, model: Model) -> None:
 def read_model(folder: Path) -> Model:
     if not (folder / DESCRIPTION).is_file():
         raise InputError(
-            f"there is no {DESCRIPTION} here", file=folder, fix="Give the folder that `train` wrote"
+            f"this is no folder with a {DESCRIPTION}", file=folder, fix="Give the folder that `train` wrote"
         )
     try:
         about = read_record(folder / DESCRIPTION)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -83,13 +84,15 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 
 def find_counts(path: Path) -> list[CountFile]:
-    """The files of a sample sheet, of a folder with kallisto's folders, or one file. In order of sample."""
+    """The files of a sample sheet, of a folder, or one file. In order of sample."""
     if path.is_dir():
         patterns = ("abundance.tsv*", "*/abundance.tsv*", "quant.sf*", "*/quant.sf*")
         found = sorted(file for pattern in patterns for file in path.glob(pattern))
+        if not found and (tables := [*path.glob("*.tsv"), *path.glob("*.tsv.gz")]):
+            return named_counts([(unquote(file.name.rpartition(".tsv")[0]), file) for file in tables])
         if not found:
             raise InputError(
-                "there is no SAMPLE/abundance.tsv", file=path, fix="List the files in a sample sheet"
+                "there is no SAMPLE.tsv or SAMPLE/abundance.tsv", file=path, fix="List the files in a sheet"
             )
         return named_counts(
             [
