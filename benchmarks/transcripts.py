@@ -28,12 +28,15 @@ SCENARIOS = {
 }
 
 
-def write_cohort(folder: Path, scenario: Scenario, genes: int, seed: int) -> dict[str, Truth]:
+def write_cohort(folder: Path, scenarios: list[Scenario], seed: int) -> dict[str, Truth]:
     rng = np.random.default_rng(seed)
-    made = [simulate_gene(rng, scenario, f"G{n}", start=1000 + n * GENE_SPACING) for n in range(genes)]
+    made = [
+        simulate_gene(rng, scenario, f"G{n}", start=1000 + n * GENE_SPACING)
+        for n, scenario in enumerate(scenarios)
+    ]
     (folder / "genes.gtf").write_text("".join(line for pair in made for line in gtf_lines(*pair)))
     (folder / "junctions").mkdir()
-    for sample in range(scenario.samples):
+    for sample in range(scenarios[0].samples):
         rows = (
             f"{gene.chrom}\t{start}\t{end}\t.\t{reads}\t+\n"
             for gene, _ in made
@@ -50,7 +53,7 @@ def fit_cohort(scenario: Scenario, genes: int, seed: int) -> tuple[Recovery, flo
     """The recovery, the mean probability that the reported transcripts were given, and the cost."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        truths = write_cohort(folder, scenario, genes, seed)
+        truths = write_cohort(folder, [scenario] * genes, seed)
         inputs = ["-p", folder / "junctions", "--gtf", folder / "genes.gtf"]
         cost = run_once([*TXINFER, "splicing", "fit", *inputs, "-o", folder / "out"])
         results = splicing.read_results(folder / "out")

@@ -20,13 +20,14 @@ workflow SPLICING {
     )
     cohort = options(params.subMap('gene', 'min_reads', 'min_share', 'shift_starts', 'shift_ends', 'shards'), [:])
     model = options(params.subMap('clusters', 'max_iter', 'eta', 'alpha', 'r', 's', 'seed'), params.subMap('bseej_csv'))
+    design = options(params.subMap('group', 'reference', 'covariates', 'numeric_covariates'), [:])
     preset = options(params.subMap('preset'), [:])
     fasta = optionalFile(params.fasta)
     fastaIndexes = fasta ? ['fai', 'gzi'].collect { suffix -> fasta.resolveSibling("${fasta.name}.${suffix}") }.findAll { path -> path.exists() } : []
     givenIndex = optionalFile(params.star_index)
     genome = options([:], [has_genome: fasta != [] || givenIndex != []])
 
-    SPLICING_CHECK(sheet, [counting, cohort, model, preset, genome].join(' '), source)
+    SPLICING_CHECK(sheet, [counting, cohort, model, design, preset, genome].join(' '), source)
 
     samples = SPLICING_CHECK.out.samples.combine(sheet).flatMap { json, sheetPath -> samplesOf(json, sheetPath) }
     starts = samples.branch { sample ->
@@ -55,7 +56,7 @@ workflow SPLICING {
         .flatMap { id, _bam -> ["alignments/${id}.bam", "alignments/${id}.Log.final.out"] }
         .mix(SPLICING_JUNCTIONS.out.bed.map { id, _bed -> "junctions/${id}.bed" })
         .toSortedList()
-    SPLICING_MERGE(SPLICING_GROUP.out.catalogue, SPLICING_FIT.out.fits.toSortedList(), records, published, source)
+    SPLICING_MERGE(SPLICING_GROUP.out.catalogue, SPLICING_FIT.out.fits.toSortedList(), records, published, sheet, design, source)
 
     folder = file("${params.outdir}/splicing", glob: false)
     earlier = outputsOf(folder.resolve('run.json'), folder)

@@ -1,4 +1,4 @@
-include { flagged } from '../core/functions'
+include { flagged ; quoted } from '../core/functions'
 
 process SPLICING_MERGE {
     label 'cohort'
@@ -8,15 +8,18 @@ process SPLICING_MERGE {
     path fits
     path records, stageAs: 'records/?.json'
     val published
+    path sheet, stageAs: 'sheet/*'
+    val options
     val source
 
     output:
-    path 'results/*.{tsv,csv,html}', emit: results
+    path 'results/*.{tsv,csv,html,gtf,bed}', emit: results
     path 'results/run.json', emit: record
 
     script:
     """
-    splicing-merge ${catalogue} ${fits} ${flagged('--record', records)} ${flagged('--published', published)} -o results
+    splicing-merge ${catalogue} ${fits} ${flagged('--record', records)} ${flagged('--published', published)} \\
+        --sheet ${quoted(sheet)} -o results ${options}
     """
 
     stub:

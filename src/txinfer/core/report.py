@@ -1,5 +1,7 @@
 """The report page: one self-contained HTML file, in which users' text stays text."""
 
+from base64 import b64encode
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,12 @@ REPORT = "report.html"
 
 
 def write_report(folder: Path, package: str, template: str = REPORT, **content: Any) -> None:
-    """Render a template of an analysis's package, which extends `page.html`."""
+    """The template extends `page.html`."""
+    (folder / REPORT).write_text(render(package, template, **content), encoding="utf-8")
+
+
+def render(package: str, template: str, **content: Any) -> str:
+    """Fill a template of an analysis's package."""
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader("txinfer.core")]),
         autoescape=True,
@@ -21,5 +28,5 @@ def write_report(folder: Path, package: str, template: str = REPORT, **content: 
     )
     environment.filters["count"] = "{:,.0f}".format
     environment.filters["percent"] = "{:.0%}".format
-    page = environment.get_template(template).render(version=__version__, **content)
-    (folder / REPORT).write_text(page, encoding="utf-8")
+    environment.filters["script_hash"] = lambda script: b64encode(sha256(script.encode()).digest()).decode()
+    return environment.get_template(template).render(version=__version__, **content)

@@ -51,3 +51,7 @@ def from_keywords(options: dict[str, Any], *kinds: Any) -> tuple[Any, ...]:
         return Path(given) if given is not None and Path in get_args(field.type) else given
 
     return tuple(kind(**{field.name: value(field) for field in dataclasses.fields(kind)}) for kind in kinds)
+
+
+def comma_list(text: str | None) -> list[str]:
+    return [part.strip() for part in (text or "").split(",") if part.strip()]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from txinfer.core.lazy import from_api
 
 if TYPE_CHECKING:
-    from txinfer.splicing.api import Results, fit, junctions, read_results, run
+    from txinfer.splicing.api import Results, fit, junctions, plot, read_results, run, test
 
-__all__ = ["Results", "fit", "junctions", "read_results", "run"]
+__all__ = ["Results", "fit", "junctions", "plot", "read_results", "run", "test"]
 __getattr__ = from_api(__name__, __all__)

@@ -9,13 +9,15 @@ import pandas as pd
 
 from txinfer.core.errors import require_extra
 from txinfer.core.settings import from_keywords
-from txinfer.splicing.analysis import analyse
+from txinfer.core.tables import read_result
+from txinfer.splicing.analysis import analyse, compare_groups
 from txinfer.splicing.cohort.inputs import InputFinder, find_inputs, sheet_inputs
-from txinfer.splicing.results.tables import Results, read_results
-from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+from txinfer.splicing.results.figures import write_plot
+from txinfer.splicing.results.tables import DIFFERENTIAL, TYPES, Results, read_results
+from txinfer.splicing.settings import CohortSettings, DesignSettings, JunctionSettings, ModelSettings
 from txinfer.splicing.strands import SYMBOLS
 
-__all__ = ["Results", "fit", "junctions", "read_results", "run"]
+__all__ = ["Results", "fit", "junctions", "plot", "read_results", "run", "test"]
 
 Where = str | PathLike[str]
 
@@ -61,6 +63,18 @@ def run(
     return _analyse(sheet_inputs, sheet, outdir, gtf, fasta, threads, options)
 
 
+def test(fit: Where, outdir: Where | None = None, *, samples: Where, **options: Any) -> pd.DataFrame:
+    """The genes' p-values and q-values. All the test's files go to `outdir`, or else the fit's folder."""
+    folder = Path(outdir or fit)
+    compare_groups(Path(fit), Path(samples), folder, *from_keywords(options, DesignSettings))
+    return read_result(folder / DIFFERENTIAL, TYPES)
+
+
+def plot(fit: Where, gene: str, output: Where, *, samples: Where | None = None, group: str = "group") -> None:
+    """Draw one gene into an SVG file."""
+    write_plot(Path(fit), gene, Path(output), _path(samples), group)
+
+
 def _analyse(
     find: InputFinder,
     source: Where,
@@ -70,7 +84,7 @@ def _analyse(
     threads: int | None,
     options: dict[str, Any],
 ) -> Results:
-    settings = from_keywords(options, JunctionSettings, CohortSettings, ModelSettings)
+    settings = from_keywords(options, JunctionSettings, CohortSettings, ModelSettings, DesignSettings)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(outdir or scratch)
         analyse(find, Path(source), folder, _path(gtf), _path(fasta), settings, threads)

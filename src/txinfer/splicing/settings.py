@@ -127,3 +127,24 @@ class ModelSettings:
         """Priors that were not given take the preset's values."""
         if preset == Preset.PUBLISHED:
             self.eta, self.alpha = self.eta or PUBLISHED_ETA, self.alpha or PUBLISHED_ALPHA
+
+
+@dataclass
+class DesignSettings:
+    """Which groups are compared. Each setting names columns of the sample sheet."""
+
+    TITLE: ClassVar[str] = "Comparing groups"
+
+    group: str | None = setting(None, "--group", help="Column of the groups to compare.")
+    reference: str | None = setting(
+        None,
+        "--reference",
+        show_default="the first by name",
+        help="The group that changes are measured from.",
+    )
+    covariates: str | None = setting(
+        None, "--covariates", help="Columns to allow for, such as batch or the pair's donor, with commas."
+    )
+    numeric_covariates: str | None = setting(
+        None, "--numeric-covariates", help="Columns of amounts to allow for, such as age or RNA integrity."
+    )

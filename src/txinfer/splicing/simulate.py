@@ -27,6 +27,10 @@ class Scenario:
     """Uneven coverage that all transcripts and samples share."""
     transcript_spread: float = 0.15
     """Uneven coverage of each transcript's own."""
+    dispersion: float | None = None
+    """If given, samples scatter about their group's usage by a dispersion of about this, which varies by gene."""
+    switch: float = 0.0
+    """The share of usage that the second half of the samples moves from the top transcript to another."""
     sample_spread: float = 0.0
     """Variation of each junction's yield from sample to sample."""
     tilt_spread: float = 0.0
@@ -56,6 +60,8 @@ def simulate_gene(
     profiles *= rng.lognormal(0, scenario.transcript_spread, held.shape)
     profiles /= profiles.sum(axis=1, keepdims=True)
     usage = rng.dirichlet(np.full(len(chains), scenario.usage_concentration), scenario.samples)
+    if scenario.dispersion is not None:
+        usage = _grouped_usage(rng, scenario, usage[0])
     stray_rates = rng.exponential(size=len(introns)) * ~held.any(axis=0)
     shares = usage @ profiles + scenario.stray_share * stray_rates / max(stray_rates.sum(), 1e-9)
     shares *= rng.lognormal(0, scenario.sample_spread, shares.shape)
@@ -70,6 +76,23 @@ def simulate_gene(
     annotated = np.zeros(len(starts), dtype=np.bool_)
     gene = Gene(name, name, chrom, "+", starts, ends, annotated, samples, counts[samples][:, seen])
     return gene, Truth(exons, chains, usage)
+
+
+def _grouped_usage(
+    rng: np.random.Generator, scenario: Scenario, usual: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    usual = 0.9 * usual + 0.1 / len(usual)
+    switched, order = usual.copy(), np.argsort(-usual)
+    moved = min(scenario.switch, 0.9 * usual.max())
+    switched[[order[0], rng.choice(order[1:])]] += -moved, moved
+    concentration = 1 / min((scenario.dispersion or 0) * rng.lognormal(0, 0.8), 0.5) - 1
+    halves = (scenario.samples // 2, scenario.samples - scenario.samples // 2)
+    return np.vstack(
+        [
+            rng.dirichlet(concentration * mean, size)
+            for mean, size in zip((usual, switched), halves, strict=True)
+        ]
+    )
 
 
 def _exons(rng: np.random.Generator, scenario: Scenario, start: int) -> list[tuple[int, int]]:

@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.settings import comma_list
 from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
 from txinfer.core.tables import column_key, find_column
-from txinfer.trophic.settings import GroupSettings, comma_list
+from txinfer.trophic.settings import GroupSettings
 from txinfer.trophic.tpm_table import ID_COLUMNS, SPECIES_COLUMNS, TAXID_COLUMNS
 
 DAY = "day"

@@ -22,10 +22,6 @@ class PfamSearch(StrEnum):
     FULL = "full"
 
 
-def comma_list(text: str | None) -> list[str]:
-    return [part.strip() for part in (text or "").split(",") if part.strip()]
-
-
 @dataclass
 class TaxonSettings:
     """Which bins count as protist species."""

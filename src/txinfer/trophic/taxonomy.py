@@ -14,9 +14,10 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.settings import comma_list
 from txinfer.core.sources import Source, open_source
 from txinfer.core.tables import find_column, first_row, read_table
-from txinfer.trophic.settings import EXCLUDED_CLADES, TaxonSettings, comma_list
+from txinfer.trophic.settings import EXCLUDED_CLADES, TaxonSettings
 
 UNASSIGNED = 0
 PROTIST_SPECIES = "protist species"

@@ -149,11 +149,14 @@ def _link_gff3(features: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _introns(exons: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
+def transcript_introns(exons: pd.DataFrame) -> pd.DataFrame:
+    """owner, transcript, start and end, in order along each transcript."""
     following = exons.shift(-1)
     linked = (following["owner"] == exons["owner"]) & (following["transcript"] == exons["transcript"])
-    gaps = {"owner": exons["owner"], "start": exons["end"], "end": following["start"]}
-    introns = (
-        pd.DataFrame(gaps)[linked & (following["start"] > exons["end"])].astype("int64").drop_duplicates()
-    )
+    gaps = exons.assign(start=exons["end"], end=following["start"])
+    return gaps[linked & (following["start"] > exons["end"])].astype({"end": "int64"})
+
+
+def _introns(exons: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
+    introns = transcript_introns(exons)[["owner", "start", "end"]].drop_duplicates()
     return introns.join(genes[["chrom", "strand"]], on="owner").reset_index(drop=True)

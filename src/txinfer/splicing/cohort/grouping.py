@@ -1,7 +1,8 @@
 """From samples' junctions to the genes to fit, with an account of everything that is left out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from txinfer.core.errors import InputError, listing, near_names
 from txinfer.core.settings import Preset
 from txinfer.splicing.cohort import genes as ownership
 from txinfer.splicing.cohort.agreement import annotated_introns
-from txinfer.splicing.cohort.annotation import Annotation
+from txinfer.splicing.cohort.annotation import Annotation, transcript_introns
 from txinfer.splicing.cohort.counts import Cohort, gather
 from txinfer.splicing.cohort.filters import cohort_filter, published_filter, reporting_floor
 from txinfer.splicing.cohort.genes import NO_GENE
@@ -30,6 +31,8 @@ class Catalogue:
     samples: pd.DataFrame
     genes: pd.DataFrame
     introns: pd.DataFrame
+    annotated: pd.DataFrame | None = None
+    """The introns of the fitted genes' annotated transcripts: gene, transcript, start and end."""
 
 
 def group_into_genes(
@@ -71,7 +74,14 @@ def group_into_genes(
 
     genes = genes.sort_values(["chrom", "start", "end", "gene"])
     fitted = _count_matrices(cohort, genes, introns[introns["status"] == FITTED], floor)
-    return fitted, _catalogue(raw, fitted, genes, introns, floor)
+    catalogue = _catalogue(raw, fitted, genes, introns, floor)
+    if annotation is None:
+        return fitted, catalogue
+    known = transcript_introns(annotation.exons[annotation.exons["owner"].isin(introns["owner"])])
+    known = known.assign(gene=known["owner"].map(annotation.genes["gene"]))
+    return fitted, replace(
+        catalogue, annotated=known[["gene", "transcript", "start", "end"]].reset_index(drop=True)
+    )
 
 
 def _owners(kept: pd.DataFrame, annotation: Annotation | None, gene: str | None) -> ownership.Owners:
@@ -80,7 +90,7 @@ def _owners(kept: pd.DataFrame, annotation: Annotation | None, gene: str | None)
     return ownership.as_one_gene(kept, gene) if gene else ownership.by_overlap(kept)
 
 
-def _select(genes: pd.DataFrame, wanted: str, annotation: Annotation, owner: pd.Series) -> pd.DataFrame:
+def named_genes(genes: pd.DataFrame, wanted: str, file: Path) -> pd.DataFrame:
     """The genes with this ID (with or without its version) or name; letter case counts only if it must."""
     spellings = [genes["gene"], genes["gene_name"], genes["gene"].str.replace(r"\.\d+$", "", regex=True)]
     tests = [each == wanted for each in spellings] + [
@@ -90,9 +100,12 @@ def _select(genes: pd.DataFrame, wanted: str, annotation: Annotation, owner: pd.
     if chosen is None:
         near = near_names(wanted, [*genes["gene_name"], *genes["gene"]])
         fix = f"Did you mean {listing(near)}? Give" if near else "Give"
-        raise InputError(
-            f"there is no gene '{wanted}'", file=annotation.file, fix=f"{fix} a gene's ID or name"
-        )
+        raise InputError(f"there is no gene '{wanted}'", file=file, fix=f"{fix} a gene's ID or name")
+    return chosen
+
+
+def _select(genes: pd.DataFrame, wanted: str, annotation: Annotation, owner: pd.Series) -> pd.DataFrame:
+    chosen = named_genes(genes, wanted, annotation.file)
     if not owner.isin(chosen.index).any():
         raise InputError(
             f"no intron of '{wanted}' has reads that pass the filter", fix="Choose an expressed gene"

@@ -7,7 +7,7 @@ import typer
 
 from txinfer.core.commands import RESULTS, OutputFolder, Threads, with_settings
 from txinfer.splicing.commands.references import Fasta, Gtf
-from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+from txinfer.splicing.settings import CohortSettings, DesignSettings, JunctionSettings, ModelSettings
 
 
 @with_settings
@@ -32,7 +32,9 @@ def fit(
     from txinfer.splicing.analysis import analyse
     from txinfer.splicing.cohort.inputs import find_inputs
 
-    analyse(find_inputs, source, outdir, gtf, None, (JunctionSettings(), cohort, model), threads)
+    analyse(
+        find_inputs, source, outdir, gtf, None, (JunctionSettings(), cohort, model, DesignSettings()), threads
+    )
 
 
 @with_settings
@@ -46,9 +48,10 @@ def run(
     counting: JunctionSettings,
     cohort: CohortSettings,
     model: ModelSettings,
+    comparison: DesignSettings,
 ) -> None:
-    """Count junctions, then reconstruct transcripts and their usage, for a sheet of samples."""
+    """Count junctions, reconstruct transcripts and their usage, and with --group compare groups."""
     from txinfer.splicing.analysis import analyse
     from txinfer.splicing.cohort.inputs import sheet_inputs
 
-    analyse(sheet_inputs, sheet, outdir, gtf, fasta, (counting, cohort, model), threads)
+    analyse(sheet_inputs, sheet, outdir, gtf, fasta, (counting, cohort, model, comparison), threads)

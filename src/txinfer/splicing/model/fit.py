@@ -36,6 +36,8 @@ class GeneFit:
     """[K, N]: posterior mean of the share of the transcripts' reads."""
     lower: Floats
     upper: Floats
+    scale_error: Floats
+    """[K]: the relative error of a difference in usage that all samples share."""
     r_hat: Floats
     """[K], as is `ess`. NaN where there is nothing to converge."""
     ess: Floats
@@ -77,6 +79,7 @@ def fit_gene(gene: Gene, settings: ModelSettings) -> GeneFit:
         usage=mean[order],
         lower=np.minimum(lower, mean)[order],
         upper=np.maximum(upper, mean)[order],
+        scale_error=_scale_error(usage, mean)[order],
         r_hat=(posterior.r_hat * sampled)[order],
         ess=(posterior.ess * sampled)[order],
         converged=posterior.converged,
@@ -85,9 +88,21 @@ def fit_gene(gene: Gene, settings: ModelSettings) -> GeneFit:
     )
 
 
+def _scale_error(draws: Floats, mean: Floats) -> Floats:
+    """How far the draws stretch all samples' usage about its mean, beyond what their own scatter explains."""
+    pattern = mean - mean.mean(axis=1, keepdims=True)
+    size = (pattern**2).sum(axis=1) + 1e-12
+    stretch = np.einsum("dkn,kn->dk", draws - mean, pattern) / size
+    rest = draws - draws.mean(axis=2, keepdims=True) - (1 + stretch[:, :, None]) * pattern
+    scatter = (rest.var(axis=0) * pattern**2).sum(axis=1) / size**2
+    return np.sqrt(np.clip(stretch.var(axis=0) - scatter, 0, 1))
+
+
 def _single_intron(samples: int) -> GeneFit:
     one, usage, missing = np.ones((1, 1)), np.ones((1, samples)), np.full(1, np.nan)
-    return GeneFit(one > 0, one, one[0], one[0], one, usage, usage, usage, missing, missing, True, 0, 0.0)
+    return GeneFit(
+        one > 0, one, one[0], one[0], one, usage, usage, usage, 0 * one[0], missing, missing, True, 0, 0.0
+    )
 
 
 def _reported_introns(start: Flags, posterior: Posterior) -> Flags:

@@ -7,7 +7,7 @@ import typer
 
 from txinfer.core.commands import with_settings
 from txinfer.core.errors import InputError, require_extra
-from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+from txinfer.splicing.settings import CohortSettings, DesignSettings, JunctionSettings, ModelSettings
 
 
 @with_settings
@@ -20,14 +20,17 @@ def check(
     counting: JunctionSettings,
     cohort: CohortSettings,
     model: ModelSettings,
+    comparison: DesignSettings,
 ) -> None:
     """Check the sheet, the options, and that the packages and programs they call for are there."""
-    require_extra("splicing", "deflate", "jinja2", "numba", "pandas", "pyarrow", "pysam")
+    require_extra("splicing", "deflate", "jinja2", "numba", "pandas", "pyarrow", "pysam", "scipy")
     from txinfer.core.fanout import write_samples
+    from txinfer.splicing.analysis import check_design
     from txinfer.splicing.reads.star import require_star
     from txinfer.splicing.sheet import Kind, read_samples
 
     samples = read_samples(sheet)
+    check_design(sheet, comparison)
     if any(sample.kind == Kind.READS for sample in samples):
         if not has_genome:
             raise InputError(

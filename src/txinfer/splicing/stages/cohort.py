@@ -18,7 +18,7 @@ from txinfer.splicing.cohort.grouping import group_into_genes
 from txinfer.splicing.cohort.inputs import read_files
 from txinfer.splicing.commands.references import Gtf
 from txinfer.splicing.results import bseej_csv, tables
-from txinfer.splicing.settings import CohortSettings, ModelSettings
+from txinfer.splicing.settings import CohortSettings, DesignSettings, ModelSettings
 from txinfer.splicing.sheet import Kind
 from txinfer.splicing.stages import shards as files
 
@@ -67,14 +67,18 @@ def fit_shard(
         staging.record = run_record(asdict(model), [])
 
 
+@with_settings
 def merge(
     catalogue: Path,
     fits: list[Path],
+    *,
+    sheet: Annotated[Path, typer.Option()],
     outdir: OutputFolder,
     record: Annotated[list[Path] | None, typer.Option(help="An earlier task's record, for run.json.")] = None,
     published: Annotated[list[str] | None, typer.Option(help="A file that another task publishes.")] = None,
+    comparison: DesignSettings,
 ) -> None:
-    """Join the shards' fits, and write the accounts and the report."""
+    """Join the shards' fits, and write the accounts, the test and the report."""
     fits = sorted(fits)
     records = [*(record or []), catalogue / RUN_RECORD, fits[0] / RUN_RECORD]
     with output_folder(outdir) as staging:
@@ -82,4 +86,6 @@ def merge(
         tables.join_fits(staging.path, fits)
         for csv in (csv for folder in fits for csv in folder.glob(bseej_csv.PATTERN)):
             shutil.copy(csv, staging.path)
-        analysis.finish(staging.path, files.read_catalogue(catalogue), staging.record["parameters"])
+        staging.record["parameters"] |= asdict(comparison)
+        design = analysis.check_design(sheet, comparison)
+        analysis.finish(staging.path, files.read_catalogue(catalogue), design, staging.record["parameters"])

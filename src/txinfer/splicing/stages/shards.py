@@ -63,10 +63,9 @@ def read_shard(path: Path) -> Shard:
 
 def write_catalogue(folder: Path, catalogue: Catalogue) -> None:
     for name, table in vars(catalogue).items():
-        table.to_parquet(folder / f"{name}.parquet")
+        if table is not None:
+            table.to_parquet(folder / f"{name}.parquet")
 
 
 def read_catalogue(folder: Path) -> Catalogue:
-    return Catalogue(
-        *(pd.read_parquet(folder / f"{field.name}.parquet") for field in dataclasses.fields(Catalogue))
-    )
+    return Catalogue(**{path.stem: pd.read_parquet(path) for path in folder.glob("*.parquet")})

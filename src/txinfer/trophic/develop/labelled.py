@@ -12,12 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.settings import comma_list
 from txinfer.core.sheets import read_frame
 from txinfer.core.tables import find_column, first_row, read_table
 from txinfer.trophic.model.ensemble import Rows
 from txinfer.trophic.modes import MODES, parse_label
 from txinfer.trophic.pfams import read_pfams
-from txinfer.trophic.settings import TrainingSettings, comma_list
+from txinfer.trophic.settings import TrainingSettings
 from txinfer.trophic.tpm_table import ID_COLUMNS, LABEL_COLUMNS, SPECIES_COLUMNS, TpmTable, read_tpm
 
 log = logging.getLogger(__name__)

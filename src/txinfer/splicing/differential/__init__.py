@@ -1,0 +1,1 @@
+"""Does transcript usage differ between groups of samples?"""
