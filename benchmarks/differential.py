@@ -1,6 +1,7 @@
 """Is `txinfer splicing test` calibrated on real data, and how many known switches does it find?"""
 
 import argparse
+import itertools
 import os
 import tempfile
 from collections.abc import Iterable
@@ -18,13 +19,20 @@ from txinfer.splicing.differential.moderation import false_discovery_rates
 from txinfer.splicing.results.tables import fitted_samples, read_counts
 from txinfer.splicing.simulate import Scenario
 
-RELABELLINGS = 10
+RELABELLINGS = 40
 SWITCHING = 0.3
 
 
 def test(fit: Path, samples: Iterable[str], groups: Iterable[object]) -> pd.DataFrame:
     pd.DataFrame({"sample": samples, "group": groups}).to_csv(fit / "sheet.csv", index=False)
     return splicing.test(fit, samples=fit / "sheet.csv", group="group").set_index("gene")
+
+
+def labellings(samples: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Halves drawn at random; but six samples can be halved in only ten ways, and all are taken."""
+    if samples == 6:
+        return [np.isin(range(6), half) for half in itertools.combinations(range(1, 6), 3)]
+    return [rng.permutation(samples) % 2 for _ in range(RELABELLINGS)]
 
 
 def null(folder: Path, seed: int) -> list[bool]:
@@ -42,13 +50,12 @@ def null(folder: Path, seed: int) -> list[bool]:
     for name, fit in cohorts.items():
         samples = fitted_samples(fit)
         runs = [
-            test(fit, samples, rng.permutation(len(samples)) % 2).dropna(subset="p_value")
-            for _ in range(RELABELLINGS)
+            test(fit, samples, groups).dropna(subset="p_value") for groups in labellings(len(samples), rng)
         ]
         p_values, each = pd.concat(runs)["p_value"], [(run["p_value"] < 0.05).mean() for run in runs]
-        found = [int((run["q_value"] <= 0.05).sum()) for run in runs]
+        found = [(run["q_value"] <= 0.05).any() for run in runs]
         print(
-            f"{name}: {len(runs[0])} genes; p < 0.05: {min(each):.1%} to {max(each):.1%}; p < 0.01: {(p_values < 0.01).mean():.2%}; found {found}"
+            f"{name}: {len(runs[0])} genes; p < 0.05: {min(each):.1%} to {max(each):.1%}; p < 0.01: {(p_values < 0.01).mean():.2%}; runs with a discovery: {sum(found)} of {len(runs)}"
         )
         met.append(check(f"{name}: share at p < 0.05", (p_values < 0.05).mean(), lowest=0.03, highest=0.07))
     return met
@@ -116,7 +123,7 @@ def power(folder: Path, genes: int, sizes: list[int], seed: int) -> list[bool]:
             )
         met += [
             check("  false share", ours[1], highest=0.05),
-            check("  sensitivity over the baseline", ours[0] / theirs[0], lowest=1),
+            check("  sensitivity over the baseline, at a true 5%", ours[2] / theirs[2], lowest=1),
         ]
         if size == 50:
             met.append(check("  CPU s a gene", cost.cpu / genes, highest=0.5))

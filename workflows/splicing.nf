@@ -3,6 +3,9 @@ include { SPLICING_CHECK } from '../modules/splicing/check'
 include { STAR_INDEX } from '../modules/splicing/star_index'
 include { STAR_ALIGN } from '../modules/splicing/star_align'
 include { SPLICING_JUNCTIONS } from '../modules/splicing/junctions'
+include { REGTOOLS } from '../modules/splicing/regtools'
+include { PORTCULLIS } from '../modules/splicing/portcullis'
+include { SPLICING_OVERLAP } from '../modules/splicing/overlap'
 include { SPLICING_GROUP } from '../modules/splicing/group'
 include { SPLICING_FIT } from '../modules/splicing/fit'
 include { SPLICING_MERGE } from '../modules/splicing/merge'
@@ -27,7 +30,7 @@ workflow SPLICING {
     givenIndex = optionalFile(params.star_index)
     genome = options([:], [has_genome: fasta != [] || givenIndex != []])
 
-    SPLICING_CHECK(sheet, [counting, cohort, model, design, preset, genome].join(' '), source)
+    SPLICING_CHECK(sheet, [counting, cohort, model, design, preset, genome].join(' '), options(params.subMap('junction_tools'), [has_fasta: fasta != []]), source)
 
     samples = SPLICING_CHECK.out.samples.combine(sheet).flatMap { json, sheetPath -> samplesOf(json, sheetPath) }
     starts = samples.branch { sample ->
@@ -41,9 +44,17 @@ workflow SPLICING {
 
     STAR_INDEX(starts.reads.take(1).filter { _sample -> !givenIndex }.map { _sample -> fasta }, gtf, source)
     STAR_ALIGN(starts.reads, givenIndex ? channel.value(givenIndex) : STAR_INDEX.out.index.first(), source)
-    SPLICING_JUNCTIONS(STAR_ALIGN.out.bam.mix(starts.alignments), [fasta, fastaIndexes], counting, source)
+    alignments = STAR_ALIGN.out.bam.mix(starts.alignments)
+    if ("${params.junction_tools}".toLowerCase() == 'original') {
+        REGTOOLS(alignments)
+        PORTCULLIS(alignments, fasta)
+        counted = SPLICING_OVERLAP(REGTOOLS.out.bed.join(PORTCULLIS.out.passed).join(alignments), source)
+    }
+    else {
+        counted = SPLICING_JUNCTIONS(alignments, [fasta, fastaIndexes], counting, source)
+    }
 
-    junctions = SPLICING_JUNCTIONS.out.bed
+    junctions = counted.bed
         .mix(starts.junctions)
         .toSortedList { a, b -> a[0] <=> b[0] }
         .filter { pairs -> pairs }
@@ -51,10 +62,10 @@ workflow SPLICING {
     SPLICING_GROUP(SPLICING_CHECK.out.samples, junctions, gtf, "${cohort} ${preset}", source)
     SPLICING_FIT(SPLICING_GROUP.out.shards.flatten(), "${model} ${preset}", source)
 
-    records = STAR_INDEX.out.record.mix(STAR_ALIGN.out.record, SPLICING_JUNCTIONS.out.record).toSortedList()
+    records = STAR_INDEX.out.record.mix(STAR_ALIGN.out.record, counted.record).toSortedList()
     published = STAR_ALIGN.out.bam
         .flatMap { id, _bam -> ["alignments/${id}.bam", "alignments/${id}.Log.final.out"] }
-        .mix(SPLICING_JUNCTIONS.out.bed.map { id, _bed -> "junctions/${id}.bed" })
+        .mix(counted.bed.map { id, _bed -> "junctions/${id}.bed" })
         .toSortedList()
     SPLICING_MERGE(SPLICING_GROUP.out.catalogue, SPLICING_FIT.out.fits.toSortedList(), records, published, sheet, design, source)
 

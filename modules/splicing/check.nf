@@ -6,6 +6,7 @@ process SPLICING_CHECK {
     input:
     path sheet, stageAs: 'sheet/*'
     val options
+    val tools
     val source
 
     output:
@@ -13,11 +14,11 @@ process SPLICING_CHECK {
 
     script:
     """
-    splicing-check ${quoted(sheet)} -o samples.json ${options}
+    splicing-check ${quoted(sheet)} -o samples.json ${options} ${tools}
     """
 
     stub:
-    // A stub run needs the real list of samples too.
+    // A stub run needs the real list of samples too, but not the original tools.
     """
     splicing-check ${quoted(sheet)} -o samples.json ${options}
     """

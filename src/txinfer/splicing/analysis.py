@@ -19,6 +19,7 @@ from txinfer.core.work import working_in
 from txinfer.splicing.cohort.annotation import read_annotation
 from txinfer.splicing.cohort.grouping import FITTED, Catalogue, group_into_genes
 from txinfer.splicing.cohort.inputs import InputFinder
+from txinfer.splicing.cohort.storage import StoredGenes
 from txinfer.splicing.differential.design import Design, read_design
 from txinfer.splicing.gene import Gene
 from txinfer.splicing.model.fit import GeneFit, fit_gene
@@ -106,14 +107,14 @@ def junction_file(sample: str) -> str:
     return f"junctions/{file_name(sample)}.bed"
 
 
-def csv_name(genes: Sequence[Gene], cohort: CohortSettings) -> str | None:
+def csv_name(genes: StoredGenes, cohort: CohortSettings) -> str | None:
     """A run of one gene, as all of BSEEJ's are, writes its CSV under this name."""
     return (cohort.gene or genes[0].id) if len(genes) == 1 else None
 
 
 def write_gene_fits(
     folder: Path,
-    genes: Sequence[Gene],
+    genes: Sequence[Gene] | StoredGenes,
     samples: Sequence[str],
     model: ModelSettings,
     sole_gene: str | None,

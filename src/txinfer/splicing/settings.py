@@ -24,6 +24,11 @@ class Strand(StrEnum):
     FR = "fr"
 
 
+class JunctionTools(StrEnum):
+    BUILT_IN = "built-in"
+    ORIGINAL = "original"
+
+
 @dataclass
 class JunctionSettings:
     """Which alignments and junctions count. The defaults are the published recipe's."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError
 from txinfer.splicing.cohort import intervals
 from txinfer.splicing.cohort.junction_files import SampleJunctions
+from txinfer.splicing.cohort.storage import SampleCounts, StoredSamples
 from txinfer.splicing.strands import MINUS, PLUS, UNKNOWN
 
 SITE = ["chrom", "start", "end"]
@@ -19,32 +19,18 @@ _MOST_ANTISENSE = 0.2
 
 
 @dataclass(frozen=True)
-class SampleCounts:
-    sample: str
-    file: str
-    introns: NDArray[np.int32]
-    """Rows of the cohort's introns, ascending and distinct."""
-    reads: NDArray[np.int32]
-
-    def dense(self, introns: int) -> NDArray[np.int64]:
-        reads = np.zeros(introns, dtype=np.int64)
-        reads[self.introns] = self.reads
-        return reads
-
-
-@dataclass(frozen=True)
 class Cohort:
     introns: pd.DataFrame
     """chrom, start, end, strand (a code), reads and samples (with a read); sorted by the first four."""
-    samples: list[SampleCounts]
+    samples: StoredSamples
 
 
 def gather(samples: Iterable[SampleJunctions], shift_starts: int = 0, shift_ends: int = 0) -> Cohort:
     """An intron of unknown strand joins the stranded twin that has most reads, in whichever sample."""
     contigs: dict[str, int] = {}
     numbers = intervals.new_register()
-    raw = []
-    for each in samples:
+
+    def numbered(each: SampleJunctions) -> SampleCounts:
         start, end = each.start + shift_starts, each.end + shift_ends
         if ((start < 0) | (start >= end)).any():
             raise InputError("the shift leaves an intron empty", file=each.file, fix="Shift by less")
@@ -52,8 +38,9 @@ def gather(samples: Iterable[SampleJunctions], shift_starts: int = 0, shift_ends
         found = intervals.register(
             numbers, intervals.place(contig[each.contig], start), end * 4 + each.strand
         )
-        raw.append(SampleCounts(each.sample, each.file, found.astype(np.int32), each.reads.astype(np.int32)))
+        return SampleCounts(each.sample, each.file, found.astype(np.int32), each.reads.astype(np.int32))
 
+    raw = StoredSamples(map(numbered, samples))
     placed, marked = intervals.registered(numbers)
     reads = np.zeros(len(placed), dtype=np.int64)
     for counts in raw:
@@ -64,12 +51,15 @@ def gather(samples: Iterable[SampleJunctions], shift_starts: int = 0, shift_ends
     row, first = _join_twins(intervals.place(contig, start), end, strand, reads)
 
     totals, carriers = np.zeros((2, len(first)), dtype=np.int64)
-    for index, counts in enumerate(raw):
+
+    def joined(counts: SampleCounts) -> SampleCounts:
         rows, position = np.unique(row[counts.introns], return_inverse=True)
         summed = np.bincount(position, counts.reads, len(rows)).astype(np.int32)
-        raw[index] = SampleCounts(counts.sample, counts.file, rows.astype(np.int32), summed)
         totals[rows] += summed
         carriers[rows] += 1
+        return SampleCounts(counts.sample, counts.file, rows.astype(np.int32), summed)
+
+    stored = StoredSamples(map(joined, raw))
     introns = {
         "chrom": pd.Categorical.from_codes(contig[first], pd.Index(names, dtype="str")),
         "start": start[first],
@@ -78,7 +68,7 @@ def gather(samples: Iterable[SampleJunctions], shift_starts: int = 0, shift_ends
         "reads": totals,
         "samples": carriers,
     }
-    cohort = Cohort(pd.DataFrame(introns), raw)
+    cohort = Cohort(pd.DataFrame(introns), stored)
     _refuse_unstranded(cohort)
     return cohort
 

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from txinfer.splicing.cohort import intervals
-from txinfer.splicing.cohort.counts import SITE, Cohort, SampleCounts
+from txinfer.splicing.cohort.counts import SITE, Cohort
+from txinfer.splicing.cohort.storage import SampleCounts, StoredSamples
 from txinfer.splicing.settings import CohortSettings
 
 Flags = NDArray[np.bool_]
@@ -65,12 +66,14 @@ def published_filter(cohort: Cohort) -> tuple[Cohort, NDArray[np.object_]]:
     """The cohort without the counts that the recipe drops, and why each intron is left out, or ""."""
     start, end = track_bounds(cohort.introns, by_strand=False)
     kept = np.zeros(len(start), dtype=np.bool_)
-    samples = []
-    for sample in cohort.samples:
+
+    def filtered(sample: SampleCounts) -> SampleCounts:
         own = start[sample.introns], end[sample.introns]
         keep = intervals.overlaps_reciprocally(*own, well_covered(*own, sample), PUBLISHED_OVERLAP_PERCENT)
-        samples.append(replace(sample, introns=sample.introns[keep], reads=sample.reads[keep]))
         kept[sample.introns[keep]] = True
+        return replace(sample, introns=sample.introns[keep], reads=sample.reads[keep])
+
+    samples = StoredSamples(map(filtered, cohort.samples))
     reasons = np.where(kept, "", f"under {PUBLISHED_MIN_READS} reads in every sample").astype(object)
     return Cohort(cohort.introns, samples), reasons
 

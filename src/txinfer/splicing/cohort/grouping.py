@@ -16,6 +16,7 @@ from txinfer.splicing.cohort.counts import Cohort, gather
 from txinfer.splicing.cohort.filters import cohort_filter, published_filter, reporting_floor
 from txinfer.splicing.cohort.genes import NO_GENE
 from txinfer.splicing.cohort.junction_files import SampleJunctions
+from txinfer.splicing.cohort.storage import Counts, SampleCounts, StoredGenes
 from txinfer.splicing.gene import Gene
 from txinfer.splicing.settings import CohortSettings
 from txinfer.splicing.strands import SYMBOLS
@@ -37,7 +38,7 @@ class Catalogue:
 
 def group_into_genes(
     samples: Iterable[SampleJunctions], annotation: Annotation | None, settings: CohortSettings
-) -> tuple[list[Gene], Catalogue]:
+) -> tuple[StoredGenes, Catalogue]:
     """The genes in order of position, and the catalogue."""
     raw = gather(samples, settings.shift_starts, settings.shift_ends)
     if raw.introns.empty:
@@ -121,7 +122,7 @@ def _within(introns: pd.DataFrame, genes: pd.DataFrame) -> pd.Series:
     return inside & (introns["owner"] == NO_GENE)
 
 
-def _count_matrices(cohort: Cohort, genes: pd.DataFrame, introns: pd.DataFrame, floor: int) -> list[Gene]:
+def _count_matrices(cohort: Cohort, genes: pd.DataFrame, introns: pd.DataFrame, floor: int) -> StoredGenes:
     introns = introns.assign(order=genes.index.get_indexer(pd.Index(introns["owner"])))
     introns = introns.sort_values("order", kind="stable")
     # A gene of unknown strand may take an intron from both strands; the two are one column.
@@ -129,40 +130,25 @@ def _count_matrices(cohort: Cohort, genes: pd.DataFrame, introns: pd.DataFrame, 
     column = np.full(len(cohort.introns), -1)
     column[introns.index] = np.cumsum(is_new) - 1
     introns = introns[is_new]
-    counts = np.zeros((len(cohort.samples), len(introns)), dtype=np.int32)
-    for row, sample in zip(counts, cohort.samples, strict=True):
-        wanted = column[sample.introns] >= 0
-        np.add.at(row, column[sample.introns[wanted]], sample.reads[wanted])
+
+    def row(sample: SampleCounts) -> Counts:
+        return np.bincount(column[sample.introns] + 1, sample.reads, len(introns) + 1)[1:].astype(np.int32)
 
     orders, firsts = np.unique(introns["order"], return_index=True)
     starts, ends, annotated = (introns[name].to_numpy() for name in ("start", "end", "annotated"))
     described = genes.iloc[orders][["gene", "gene_name", "chrom", "strand"]].itertuples(
         index=False, name=None
     )
-    fitted = []
+    fitted, no_counts = [], (np.empty(0, dtype=np.int64), np.empty((0, 0), dtype=np.int32))
     for (gene, name, chrom, strand), first, last in zip(described, firsts, [*firsts[1:], None], strict=True):
         own = slice(first, last)
-        samples = np.flatnonzero(counts[:, own].any(axis=1))
-        matrix = counts[:, own] if len(samples) == len(counts) else counts[samples, own]
-        fitted.append(
-            Gene(
-                gene,
-                name,
-                chrom,
-                SYMBOLS[strand],
-                starts[own],
-                ends[own],
-                annotated[own],
-                samples,
-                matrix,
-                floor,
-            )
-        )
-    return fitted
+        places = starts[own], ends[own], annotated[own]
+        fitted.append(Gene(gene, name, chrom, SYMBOLS[strand], *places, *no_counts, floor))
+    return StoredGenes(fitted, map(row, cohort.samples))
 
 
 def _catalogue(
-    raw: Cohort, fitted: list[Gene], genes: pd.DataFrame, introns: pd.DataFrame, floor: int
+    raw: Cohort, fitted: StoredGenes, genes: pd.DataFrame, introns: pd.DataFrame, floor: int
 ) -> Catalogue:
     reads_fitted = np.zeros(len(raw.samples), dtype=np.int64)
     for gene in fitted:

@@ -72,7 +72,7 @@ def _fitted_genes(fit: Path, summary: pd.DataFrame, samples: Sequence[str]) -> I
     names, typical, errors = (
         summary[name].to_numpy() for name in ("transcript", "mean_proportion", "scale_error")
     )
-    for gene, places, counts in tables.read_counts(fit, samples, set(summary_rows)):
+    for gene, places, counts in tables.read_counts(fit, samples, set(summary["gene"])):
         rows, own = chain_rows[gene], summary_rows[gene]
         column = {place: index for index, place in enumerate(map(tuple, places.tolist()))}
         row = {name: index for index, name in enumerate(names[own])}
@@ -84,7 +84,8 @@ def _fitted_genes(fit: Path, summary: pd.DataFrame, samples: Sequence[str]) -> I
         yield FittedGene(
             gene,
             list(names[own]),
-            *places[held].T,
+            places[held, 0],
+            places[held, 1],
             profiles,
             typical[own].astype(float),
             errors[own].astype(float),

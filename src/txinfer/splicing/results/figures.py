@@ -62,18 +62,16 @@ def gene_figures(fit: Path, genes: pd.DataFrame, groups: pd.Series | None) -> li
     groups = groups[groups.isin(sorted(set(groups))[:MOST_GROUPS_DRAWN])]
     usage = usage.assign(group=usage["sample"].map(groups)).dropna(subset="group")
     reads = {
-        gene: pd.DataFrame(counts.T, groups.index, pd.MultiIndex.from_arrays(places.T)).groupby(groups).sum()
+        gene: pd.DataFrame(counts.T, groups.index, pd.MultiIndex.from_arrays(list(places.T)))
+        .groupby(groups)
+        .sum()
         for gene, places, counts in tables.read_counts(fit, list(groups.index), set(only[1]))
     }
-    return [
-        _figure(
-            gene,
-            *(table[table["gene"] == gene["gene"]] for table in (summary, chains, usage)),
-            reads[gene["gene"]],
-            groups,
-        )
-        for gene in genes.to_dict("records")
-    ]
+    figures = []
+    for gene in genes.to_dict("records"):
+        own = [table[table["gene"] == gene["gene"]] for table in (summary, chains, usage)]
+        figures.append(_figure(gene, own[0], own[1], own[2], reads[gene["gene"]], groups))
+    return figures
 
 
 def _figure(
@@ -108,7 +106,7 @@ def _figure(
     lanes = [
         {
             "name": name,
-            "samples": sizes[name],
+            "samples": sizes[str(name)],
             "reads": own.sum(),
             "arcs": _group_arcs(own, introns, across),
             **panels[str(name)],
@@ -128,7 +126,7 @@ def _figure(
 
 def _slots(usage: pd.DataFrame, groups: list[str]) -> tuple[dict[str, float], dict[str, dict[str, float]]]:
     """Each drawn sample's place, by group and then by its use of T1; and each group's panel."""
-    slot, panels = {}, {}
+    slot, panels = dict[str, float](), {}
     for index, group in enumerate(groups):
         order = usage[usage["group"] == group].sort_values("proportion", kind="stable")["sample"]
         picks = np.unique(

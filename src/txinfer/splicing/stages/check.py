@@ -6,8 +6,15 @@ from typing import Annotated
 import typer
 
 from txinfer.core.commands import with_settings
-from txinfer.core.errors import InputError, require_extra
-from txinfer.splicing.settings import CohortSettings, DesignSettings, JunctionSettings, ModelSettings
+from txinfer.core.errors import InputError, require_extra, require_program
+from txinfer.core.settings import choose
+from txinfer.splicing.settings import (
+    CohortSettings,
+    DesignSettings,
+    JunctionSettings,
+    JunctionTools,
+    ModelSettings,
+)
 
 
 @with_settings
@@ -17,6 +24,8 @@ def check(
     output: Annotated[Path, typer.Option("-o", help="The samples as JSON, for the workflow to fan out.")],
     has_genome: Annotated[bool, typer.Option(help="A FASTA or a STAR index was given.")] = False,
     shards: Annotated[int | None, typer.Option(min=1)] = None,
+    junction_tools: str = JunctionTools.BUILT_IN,
+    has_fasta: bool = False,
     counting: JunctionSettings,
     cohort: CohortSettings,
     model: ModelSettings,
@@ -37,4 +46,18 @@ def check(
                 "there are reads to align, but no genome", file=sheet, fix="Add --fasta or --star_index"
             )
         require_star()
+    if choose(JunctionTools, junction_tools, "--junction_tools") == JunctionTools.ORIGINAL:
+        _check_original(has_fasta, counting)
     write_samples(output, sheet, samples)
+
+
+def _check_original(has_fasta: bool, counting: JunctionSettings) -> None:
+    if not has_fasta:
+        raise InputError("Portcullis needs the genome", fix="Add --fasta")
+    if counting.min_mapq or counting.primary_only or counting.fragments:
+        raise InputError(
+            "regtools counts every alignment",
+            fix="Leave out --min_mapq, --primary_only and --fragments, or --junction_tools original",
+        )
+    for program in ("samtools", "regtools", "portcullis"):
+        require_program(program, f"Bioconda: {program}")

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from txinfer.splicing.cohort.grouping import Catalogue
+from txinfer.splicing.cohort.storage import StoredGenes
 from txinfer.splicing.gene import Gene
 
 _SECONDS_A_SHARD = 10
@@ -27,12 +28,12 @@ class Shard:
     sole_gene: str | None
 
 
-def split(genes: Sequence[Gene], shards: int | None) -> list[Sequence[Gene]]:
+def split(genes: StoredGenes, shards: int | None) -> Iterator[list[Gene]]:
     """Runs of consecutive genes that take about equally long to fit."""
     seconds = np.cumsum([1e-3 + 1e-4 * (len(gene.starts) - 1) * (len(gene.samples) + 40) for gene in genes])
     count = min(shards or min(math.ceil(seconds[-1] / _SECONDS_A_SHARD), _MOST_SHARDS), len(genes))
     bounds = np.unique([0, *np.searchsorted(seconds, seconds[-1] * np.arange(1, count) / count), len(genes)])
-    return [genes[first:last] for first, last in itertools.pairwise(bounds)]
+    return ([genes[index] for index in range(first, last)] for first, last in itertools.pairwise(bounds))
 
 
 def write_shard(path: Path, shard: Shard) -> None:
