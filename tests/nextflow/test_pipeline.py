@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from txinfer import __version__, splicing
-from txinfer.splicing.settings import CohortSettings, JunctionSettings, ModelSettings
+from txinfer.splicing.settings import CohortSettings, DesignSettings, JunctionSettings, ModelSettings
 from txinfer.trophic import demo as trophic_demo
 
 REPOSITORY = Path(__file__).parents[2]
@@ -29,7 +29,7 @@ def test_config_schema_and_settings_name_the_same_parameters():
     )
     groups = json.loads((REPOSITORY / "nextflow_schema.json").read_text())["$defs"].values()
     assert declared == {name for group in groups for name in group["properties"]}
-    kinds = JunctionSettings, CohortSettings, ModelSettings
+    kinds = JunctionSettings, CohortSettings, ModelSettings, DesignSettings
     settings = {field.name for kind in kinds for field in dataclasses.fields(kind)} - {"k"} | {"clusters"}
     assert settings <= declared & set(
         re.findall(r"'(\w+)'", (REPOSITORY / "workflows/splicing.nf").read_text())
@@ -143,6 +143,7 @@ def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simula
         ({"bam": "absent.bam"}, [], "row 3, column 'bam': there is no file"),
         ({"bam": "sheet.csv"}, ["--clusters", "0"], "--clusters is 0"),
         ({"fastq_1": "sheet.csv"}, [], "Add --fasta"),
+        ({"bam": "sheet.csv"}, ["--group", "bam"], "unreplicated"),
         ({"bam": "sheet.csv"}, ["--gft", "genes.gtf"], "no parameter --gft"),
         ({"bam": "sheet.csv"}, ["--min-anchor", "8"], "no parameter --min-anchor"),
     ],
@@ -233,16 +234,49 @@ def test_arabidopsis_from_reads(nextflow, same_tables, star, data, tmp_path):
 
 def test_encode_abi1_from_alignments(nextflow, same_tables, data, tmp_path):
     folder = data / "alignments/encode_abi1"
+    listed = pd.read_csv(folder / "input_bams.tsv", sep="	", names=["sample", "bam", "lineage"])
     sheet = write_sheet(
-        tmp_path / "sheet.csv", [{"sample": bam.name[:11], "bam": bam} for bam in folder.glob("*.bam")]
+        tmp_path / "sheet.csv", listed.assign(bam=listed["bam"].str.replace("bams", str(folder)))
     )
-    flags = ["-resume", "--splicing", sheet, "--gtf", folder / "annotation.gtf", "--shards", 2]
+    flags = [
+        "-resume",
+        "--splicing",
+        sheet,
+        "--gtf",
+        folder / "annotation.gtf",
+        "--shards",
+        2,
+        "--group",
+        "lineage",
+    ]
     assert len(nextflow(*flags)["SPLICING_JUNCTIONS"]) == 12
     assert nextflow(*flags) == {}
-    results = splicing.run(sheet, tmp_path / "command", gtf=folder / "annotation.gtf")
+    results = splicing.run(sheet, tmp_path / "command", gtf=folder / "annotation.gtf", group="lineage")
     same_tables(tmp_path / "out/splicing", tmp_path / "command")
     abi1 = results.transcripts[results.transcripts["gene"] == "ENSG00000136754.12"]
     assert set(abi1["strand"]) == {"-"}
     assert {27044583, 27047990} <= set(
         abi1.loc[abi1["start"] == 27040712, "end"]
     )  # its cassette exon, in and out
+    assert results.differential.loc[0, "gene_name"] == "ABI1"
+
+
+def test_gtex_cortex_against_lymphocytes(nextflow, data, tmp_path):
+    folder = data / "splicing/gtex_chr10"
+    rows = [
+        {"sample": path.name, "junctions": path, "tissue": path.name[:5]} for path in folder.glob("*.bed.gz")
+    ]
+    sheet = write_sheet(tmp_path / "sheet.csv", rows)
+    nextflow("--splicing", sheet, "--gtf", folder / "chr10_minimal.gtf.gz", "--group", "tissue")
+    genes = splicing.read_results(tmp_path / "out/splicing").differential.set_index("gene")
+    assert len(genes) == 2429
+    assert genes.loc["ENSG00000197746.15", "q_value"] < 1e-6  # PSAP, whose microexon the brain includes
+
+
+def test_the_original_tools_as_stubs(nextflow, simulated):
+    flags = ["--splicing", simulated / "samples.tsv", "--junction_tools", "original"]
+    assert "Portcullis needs the genome" in nextflow(*flags, fails=True)
+    ran = nextflow("-stub", *flags, "--fasta", simulated / "genes.gtf")
+    assert [
+        len(ran[name]) for name in ("REGTOOLS", "PORTCULLIS", "SPLICING_OVERLAP", "SPLICING_JUNCTIONS")
+    ] == [16, 16, 16, 0]
