@@ -1,4 +1,4 @@
-"""The baseline for the differential test: a Dirichlet-multinomial likelihood ratio on LeafCutter-style clusters."""
+"""The test's baseline: a Dirichlet-multinomial likelihood ratio on LeafCutter-style clusters."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -35,7 +35,7 @@ def best_log_likelihood(counts: np.ndarray, group: np.ndarray) -> float:
 
 
 def gene_p_value(places: np.ndarray, counts: np.ndarray, group: np.ndarray) -> float:
-    """From counts [intron, sample]. Clusters are introns linked by shared splice sites, joined by Simes's rule."""
+    """From counts [intron, sample]. Shared splice sites make clusters, which Simes's rule joins."""
     clusters = connected_components((places[:, None] == places).any(axis=2))[1]
     p_values = []
     for cluster in np.unique(clusters):

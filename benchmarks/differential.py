@@ -55,7 +55,8 @@ def null(folder: Path, seed: int) -> list[bool]:
         p_values, each = pd.concat(runs)["p_value"], [(run["p_value"] < 0.05).mean() for run in runs]
         found = [(run["q_value"] <= 0.05).any() for run in runs]
         print(
-            f"{name}: {len(runs[0])} genes; p < 0.05: {min(each):.1%} to {max(each):.1%}; p < 0.01: {(p_values < 0.01).mean():.2%}; runs with a discovery: {sum(found)} of {len(runs)}"
+            f"{name}: {len(runs[0])} genes; p < 0.05: {min(each):.1%} to {max(each):.1%}; "
+            f"p < 0.01: {(p_values < 0.01).mean():.2%}; runs with a discovery: {sum(found)} of {len(runs)}"
         )
         met.append(check(f"{name}: share at p < 0.05", (p_values < 0.05).mean(), lowest=0.03, highest=0.07))
     return met

@@ -78,7 +78,7 @@ def test_names_stay_text_and_empty_samples_are_accounted_for(tmp_path):
     assert set(results.transcripts["chrom"]) == {"NA"}
     page = (tmp_path / "out/report.html").read_text()
     assert "&lt;script&gt;" in page
-    assert "<script" not in page
+    assert page.count("<script") == 1  # the search box's
     assert "../<b>" not in page
     assert (tmp_path / "out/bseej_%2E.%2F%3Cb%3E_K_2.csv").exists()
 

@@ -28,7 +28,7 @@ class Scenario:
     transcript_spread: float = 0.15
     """Uneven coverage of each transcript's own."""
     dispersion: float | None = None
-    """If given, samples scatter about their group's usage by a dispersion of about this, which varies by gene."""
+    """If given, samples scatter about their group's usage by about this dispersion, which varies by gene."""
     switch: float = 0.0
     """The share of usage that the second half of the samples moves from the top transcript to another."""
     sample_spread: float = 0.0

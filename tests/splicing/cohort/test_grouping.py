@@ -70,7 +70,7 @@ def test_introns_go_to_genes_by_identity_site_and_span(annotation):
         "B.1": [(2600, 5000), (3200, 3400)],
         "chr1:9000-9500:+": [(9000, 9500)],
     }
-    assert [(gene.name, gene.strand) for gene in genes[:2]] == [("nA", "+"), ("nB", "-")]
+    assert [(gene.name, gene.strand) for gene in genes][:2] == [("nA", "+"), ("nB", "-")]
 
 
 @pytest.mark.parametrize("name", ["A.1", "A", "nA", "NA"])

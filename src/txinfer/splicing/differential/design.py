@@ -29,14 +29,14 @@ class Design:
     """The reference first."""
     group: NDArray[np.intp]
     block: NDArray[np.intp]
-    """The factor with most levels, such as the pair. It is averaged out, which costs less than its columns."""
+    """The factor with most levels, such as the pair. It is averaged out, which is cheaper than its columns."""
     covariates: NDArray[np.float64]
     """[sample, column] of the others."""
     left_out: dict[str, str]
     """The reason, by sample."""
 
     def columns(self, rows: NDArray[np.intp]) -> NDArray[np.float64] | None:
-        """For these samples: the covariates that still matter, then a column for each group but the reference.
+        """For these samples: the covariates that matter, then a column for each group but the reference.
         None if a group cannot be told from the rest, or if nothing is left to estimate the variance from."""
         group = self.group[rows]
         if np.bincount(group, minlength=len(self.groups)).min() < 2:
@@ -64,7 +64,7 @@ def _independent(matrix: NDArray[np.float64]) -> NDArray[np.bool_]:
 def read_groups(
     sheet: Path, fitted: Sequence[str], names: Sequence[str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """These columns for each sample that has a group (the first column), and why the other samples have none."""
+    """These columns for each sample that has a group (the first column), and why the others have none."""
     frame = read_frame(sheet, SAMPLE_COLUMNS, "a sheet whose header has 'sample' and the columns to test by")
     header = list(frame.columns)
     places = [find_column(header, *SAMPLE_COLUMNS), *(find_column(header, name) for name in names)]
@@ -131,7 +131,7 @@ def read_design(sheet: Path, fitted: Sequence[str], settings: DesignSettings) ->
             f"the design is confounded: the effect of '{settings.group}' cannot be told from that of "
             f"{listing([*factors, *numeric])}, or no replicate is left beside them",
             file=sheet,
-            fix="Each level of a covariate has to span groups. Give an amount, such as age, in --numeric-covariates",
+            fix="A covariate's levels have to span groups. Give amounts, such as age, in --numeric-covariates",
         )
     for name in factors:
         if (
@@ -156,7 +156,8 @@ def _groups(cells: pd.Series, reference: str | None, sheet: Path) -> list[str]:
             f"'{name}' has {size}" for name, size in sizes.sort_values(kind="stable")[:5].items()
         )
         raise InputError(
-            f"the design is unreplicated or has no comparison: of {len(sizes)} groups, {found or 'none has a sample'}",
+            f"the design is unreplicated or has no comparison: "
+            f"of {len(sizes)} groups, {found or 'none has a sample'}",
             file=sheet,
             column=str(cells.name),
             fix=f"Give 2 to {_MOST_GROUPS} groups of at least two samples each",

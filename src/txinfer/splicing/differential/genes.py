@@ -162,11 +162,11 @@ def _prior(tested: list[_Tested], rare: bool, grid: Floats) -> Floats:
 
 
 def _changes(each: _Tested, posterior: Floats, p_values: Floats) -> dict[str, Floats]:
-    """[share, group] each. The fit's doubt about the scale of usage widens an interval, but moves no p-value."""
+    """[share, group] each. The fit's doubt about scale widens an interval, but moves no p-value."""
     change = np.einsum("sd,sdg->sg", posterior, each.fits.change)
     plain = moderation.half_widths(posterior, each.fits.variance.astype(np.float64))
     margin = np.hypot(plain, 1.96 * each.scale_error[:, None] * change)
-    # Towards zero that doubt is a factor: no change is none at any scale, so it cannot carry an interval across.
+    # Towards zero that doubt is a factor, since no change is none at any scale.
     relative = np.minimum(plain / np.maximum(np.abs(change), 1e-12), 1 - 1e-12)
     shrunk = -np.abs(change) * np.expm1(-np.hypot(np.log1p(-relative), 1.96 * each.scale_error[:, None]))
     inner = np.maximum(shrunk, plain)

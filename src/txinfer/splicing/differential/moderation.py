@@ -34,7 +34,7 @@ def dispersion_posterior(log_likelihood: NDArray[np.float32], prior: Floats) -> 
 
 
 def half_widths(posterior: Floats, variance: Floats) -> Floats:
-    """[share, group]: of the central 95% of a mixture of normals, from variance [share, dispersion, group]."""
+    """[share, group]: of the central 95% of a normal mixture, from variance [share, dispersion, group]."""
     deviation = np.sqrt(variance)
     low, high = 1.9 * deviation.min(axis=1), 2 * deviation.max(axis=1)
     for _ in range(_HALVINGS):

@@ -34,7 +34,7 @@ def estimate_shares(counts: Floats, profiles: Floats, typical: Floats, members: 
     typical = np.maximum(typical, _LEAST_SHARE) / np.maximum(typical, _LEAST_SHARE).sum()
     expected = typical @ profiles
     prior = (np.diag(typical) - np.outer(typical, typical)) @ profiles
-    # Generalised least squares. The ridge matters only where even all reads together cannot tell transcripts apart.
+    # Generalised least squares. The ridge matters only where all reads cannot tell transcripts apart.
     ridge = np.diag(expected + 1e-9) / reads.sum()
     weights = members @ np.linalg.solve(profiles.T @ prior + ridge, prior.T).T
     values = (members @ typical)[:, None] + weights @ (counts / reads - expected[:, None])

@@ -143,7 +143,7 @@ def _slots(usage: pd.DataFrame, groups: list[str]) -> tuple[dict[str, float], di
 
 
 def _group_arcs(reads: pd.Series, introns: pd.DataFrame, across: Mapping[int, float]) -> list[dict[str, Any]]:
-    """The transcripts' introns with a group's raw reads. A share is of the reads at the intron's deepest place."""
+    """The introns with a group's raw reads. A share is of the reads at the intron's deepest place."""
     places = introns.groupby(["start", "end"]).size()
     starts, ends = np.array(list(places.index)).T
     counts = reads.reindex(places.index).to_numpy()
