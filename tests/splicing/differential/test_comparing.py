@@ -78,7 +78,7 @@ def test_a_new_fit_removes_the_old_test(fitted, simulated, tmp_path):
         ),
         ({"group": list("aabb")}, {"reference": "c"}, "no group 'c'"),
         ({"grop": list("aabb")}, {}, "does not have"),
-        ({"group": list("ab" * 9)}, {}, "'S0017', 'S0018' is not among the fitted"),
+        ({"group": list("ab" * 9)}, {}, "the fit lacks 'S0017', 'S0018'"),
     ],
 )
 def test_faulty_designs(fitted, tmp_path, columns, options, message):

@@ -130,5 +130,5 @@ def test_pairing_gains_power_and_a_batch_is_allowed_for(tmp_path):
 
 def test_a_gene_that_a_group_does_not_express_is_not_tested(tmp_path):
     design = design_of(tmp_path, {"group": list("aaabbb")})
-    genes = genes_of(np.random.default_rng(0), design, [0.5] * 6, [90, 90, 90, 90, 0, 0], 1)
+    genes = genes_of(np.random.default_rng(0), design, [0.5] * 6, [90, 90, 90, 90, 3, 4], 1)
     assert compare(genes, design).genes["status"].tolist() == [NOT_ESTIMABLE]

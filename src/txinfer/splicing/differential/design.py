@@ -29,7 +29,7 @@ class Design:
     """The reference first."""
     group: NDArray[np.intp]
     block: NDArray[np.intp]
-    """The factor with most levels, such as the pair. It is averaged out, which is cheaper than its columns."""
+    """The factor with most levels, such as the pair. It is averaged out, which is cheaper than columns."""
     covariates: NDArray[np.float64]
     """[sample, column] of the others."""
     left_out: dict[str, str]
@@ -65,14 +65,14 @@ def read_groups(
     sheet: Path, fitted: Sequence[str], names: Sequence[str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """These columns for each sample that has a group (the first column), and why the others have none."""
-    frame = read_frame(sheet, SAMPLE_COLUMNS, "a sheet whose header has 'sample' and the columns to test by")
+    frame = read_frame(sheet, SAMPLE_COLUMNS, "a sheet with a header, such as the line: sample group batch")
     header = list(frame.columns)
     places = [find_column(header, *SAMPLE_COLUMNS), *(find_column(header, name) for name in names)]
     if None in places or len(set(places)) < len(places):
         raise InputError(
-            f"it does not have the {len(names)} columns {listing(names)}",
+            f"it does not have a separate column for each of {listing(names)}",
             file=sheet,
-            fix=f"Give --group and --covariates different ones of {listing(header, 30)}",
+            fix=f"Choose among {listing(header, 30)}",
         )
     frame = frame.iloc[:, [place or 0 for place in places]].set_axis(["", *names], axis=1).drop_duplicates()
     if (twice := frame[""].duplicated()).any():
@@ -88,7 +88,7 @@ def read_groups(
     has_group = ~table.iloc[:, 0].isin(["", "NA"])
     if unknown := list(table.index[has_group & ~table.index.isin(fitted)]):
         raise InputError(
-            f"{listing(unknown)} is not among the fitted samples, which are {listing(fitted, 3)}",
+            f"the fit lacks {listing(unknown)}; it has {listing(fitted, 3)}",
             file=sheet,
             fix="Use the fit's names, or leave the sample's group empty",
         )
@@ -131,7 +131,7 @@ def read_design(sheet: Path, fitted: Sequence[str], settings: DesignSettings) ->
             f"the design is confounded: the effect of '{settings.group}' cannot be told from that of "
             f"{listing([*factors, *numeric])}, or no replicate is left beside them",
             file=sheet,
-            fix="A covariate's levels have to span groups. Give amounts, such as age, in --numeric-covariates",
+            fix="A covariate's levels have to span groups. Give an age or such in --numeric-covariates",
         )
     for name in factors:
         if (
@@ -144,6 +144,10 @@ def read_design(sheet: Path, fitted: Sequence[str], settings: DesignSettings) ->
                 column=name,
                 fix="Give an amount in --numeric-covariates; if these are names, put a letter before them",
             )
+    sizes = ", ".join(
+        f"{name} ({size})" for name, size in zip(groups, np.bincount(design.group), strict=True)
+    )
+    log.info("Comparing %s. Covariates: %s.", sizes, ", ".join([*factors, *numeric]) or "none")
     if left_out:
         log.info("Not tested, since they have no group in %s: %s", sheet, listing(left_out))
     return design

@@ -27,7 +27,9 @@ def write_differences(fit: Path, design: Design, folder: Path) -> None:
         track(_fitted_genes(fit, summary, design.samples), "Testing genes", summary["gene"].nunique()), design
     )
     genes = read_result(fit / tables.GENES, tables.TYPES)
-    table = genes[["gene"]].merge(found.genes, how="left").astype({"samples": "Int64"})
+    table = (
+        genes[["gene"]].merge(found.genes, how="left").astype({"samples": "Int64", "fewest_reads": "Int64"})
+    )
     table["status"] = table["status"].fillna(genes["status"].replace(FITTED, ONE_TRANSCRIPT))
     if TESTED not in set(table["status"]):
         fates = "; ".join(f"{status}: {count}" for status, count in table["status"].value_counts().items())
@@ -56,8 +58,9 @@ def write_differences(fit: Path, design: Design, folder: Path) -> None:
     samples["status"] = [TESTED] * len(groups) + list(design.left_out.values())
     write_table(samples.sort_values("sample"), folder / tables.TESTED_SAMPLES)
     log.info(
-        "Genes tested: %d. Different at a false discovery rate of %.0f%%: %d.",
+        "Genes tested: %d; %d have one transcript. Different at a false discovery rate of %.0f%%: %d.",
         (table["status"] == TESTED).sum(),
+        (table["status"] == ONE_TRANSCRIPT).sum(),
         100 * tables.DISCOVERY_RATE,
         (table["q_value"] <= tables.DISCOVERY_RATE).sum(),
     )

@@ -19,6 +19,7 @@ NOT_ESTIMABLE, TOO_FEW_READS = (
 )
 
 _RARE_SPREAD = 0.09
+_LEAST_READS = 10
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class _Tested:
     reference: Floats
     scale_error: Floats
     samples: int
+    fewest_reads: int
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,12 @@ def compare(genes: Iterable[FittedGene], design: Design) -> Differences:
                 "largest_change": min(np.ptp(with_reference[each.counted], axis=1).max(), 1),
                 "dispersion": np.exp((posterior[each.counted] @ np.log(grid)).mean()),
                 "samples": each.samples,
+                "fewest_reads": each.fewest_reads,
             }
         )
-    table = pd.DataFrame(rows, columns=["gene", "p_value", "largest_change", "dispersion", "samples"])
+    table = pd.DataFrame(
+        rows, columns=["gene", "p_value", "largest_change", "dispersion", "samples", "fewest_reads"]
+    )
     table.insert(2, "q_value", moderation.false_discovery_rates(table["p_value"].to_numpy(float)))
     status = pd.DataFrame(
         {
@@ -118,7 +123,9 @@ def compare(genes: Iterable[FittedGene], design: Design) -> Differences:
 def _regress_gene(gene: FittedGene, design: Design, grid: Floats) -> _Tested | str:
     rows = np.flatnonzero(gene.counts.any(axis=0))
     columns = design.columns(rows)
-    if columns is None:
+    depth = gene.counts.sum(axis=0)
+    # In a group that does not express the gene, a few stray reads would pass for other transcripts.
+    if columns is None or np.bincount(design.group, depth >= _LEAST_READS).min() < 2:
         return NOT_ESTIMABLE
     # Introns that the same transcripts hold have one share.
     index = {
@@ -149,6 +156,7 @@ def _regress_gene(gene: FittedGene, design: Design, grid: Floats) -> _Tested | s
         ),
         scale_error=np.minimum(*((each * gene.scale_error).max(axis=1) for each in (members, 1 - members))),
         samples=len(rows),
+        fewest_reads=int(np.bincount(design.group, depth).min()),
     )
 
 
@@ -171,11 +179,11 @@ def _changes(each: _Tested, posterior: Floats, p_values: Floats) -> dict[str, Fl
     shrunk = -np.abs(change) * np.expm1(-np.hypot(np.log1p(-relative), 1.96 * each.scale_error[:, None]))
     inner = np.maximum(shrunk, plain)
     lower, upper = change - np.where(change > 0, inner, margin), change + np.where(change > 0, margin, inner)
-    flat = np.ones_like(change)
+    flat, reference = np.ones_like(change), np.clip(each.reference, 0, 1)[:, None]
     return {
-        "reference_usage": np.clip(each.reference, 0, 1)[:, None] * flat,
+        "reference_usage": reference * flat,
         **{
-            name: np.clip(values, -1, 1)
+            name: np.clip(values, -reference, 1 - reference)
             for name, values in (("change", change), ("lower", lower), ("upper", upper))
         },
         "p_value": p_values[:, None] * flat,
