@@ -1,4 +1,4 @@
-include { optionalFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
+include { missingFile ; optionalFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
 include { SPLICING_CHECK } from '../modules/splicing/check'
 include { STAR_INDEX } from '../modules/splicing/star_index'
 include { STAR_ALIGN } from '../modules/splicing/star_align'
@@ -32,7 +32,10 @@ workflow SPLICING {
 
     SPLICING_CHECK(sheet, [counting, cohort, model, design, preset, genome].join(' '), options(params.subMap('junction_tools'), [has_fasta: fasta != []]), source)
 
-    samples = SPLICING_CHECK.out.samples.combine(sheet).flatMap { json, sheetPath -> samplesOf(json, sheetPath) }
+    samples = SPLICING_CHECK.out.samples.combine(sheet).flatMap { json, sheetPath ->
+        def fault = missingFile(json, sheetPath)
+        fault ? error(fault) : samplesOf(json, sheetPath)
+    }
     starts = samples.branch { sample ->
         reads: sample.kind == 'fastq_1'
         return [sample.id, sample.files.fastq_1, sample.files.fastq_2 ?: []]

@@ -1,4 +1,4 @@
-include { options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
+include { missingFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
 include { TROPHIC_CHECK } from '../modules/trophic/check'
 include { TROPHIC_MODEL } from '../modules/trophic/model'
 include { TROPHIC_TPM } from '../modules/trophic/tpm'
@@ -32,7 +32,10 @@ workflow TROPHIC {
         source,
     )
     model = TROPHIC_MODEL.out.model
-    samples = TROPHIC_CHECK.out.samples.combine(files).flatMap { json, each -> samplesOf(json, each.trophic) }
+    samples = TROPHIC_CHECK.out.samples.combine(files).flatMap { json, each ->
+        def fault = missingFile(json, each.trophic)
+        fault ? error(fault) : samplesOf(json, each.trophic)
+    }
 
     if ('tpm' in given) {
         table = files.map { each -> each.tpm }

@@ -51,13 +51,20 @@ def outputsOf(record, folder) {
     return names.collect { name -> folder.resolve(name).normalize() }.findAll { path -> path.startsWith(folder) }
 }
 
-// The samples that a check listed, each with its files by column. A missing file stops the run at once.
+def listedSamples(json) {
+    return json.splitJson().find { entry -> entry.key == 'samples' }.value
+}
+
+// The message for the first listed file that is missing, or null. The caller raises it, because Nextflow 24.10
+// hides the text of an error that a function raises inside an operator.
+def missingFile(json, sheet) {
+    def absent = listedSamples(json).collectMany { sample -> sample.files }.find { entry -> !sheetFile(sheet, entry.path).isFile() }
+    return absent ? "${sheet}, row ${absent.row}, column '${absent.column}': there is no file ${absent.path}. Give a path relative to the sheet's folder." : null
+}
+
+// The samples that a check listed, each with its files by column.
 def samplesOf(json, sheet) {
-    return json.splitJson().find { entry -> entry.key == 'samples' }.value.collect { sample ->
-        def absent = sample.files.find { entry -> !sheetFile(sheet, entry.path).isFile() }
-        if (absent) {
-            error("${sheet}, row ${absent.row}, column '${absent.column}': there is no file ${absent.path}. Give a path relative to the sheet's folder.")
-        }
+    return listedSamples(json).collect { sample ->
         def files = sample.files
             .groupBy { entry -> entry.column }
             .collectEntries { column, entries -> [column, entries.collect { entry -> sheetFile(sheet, entry.path) }] }

@@ -14,7 +14,7 @@ def refuseUnknownParameters() {
     def words = workflow.commandLine.tokenize().collect { word -> word.replaceAll(/^'|=.*|'$/, '') }
     // Nextflow turns --min-coverage into minCoverage.
     def typed = words.findAll { word -> word.startsWith('--') }.collectEntries { word -> [word.replace('-', '').toLowerCase(), word - '--'] }
-    def given = params.keySet().collect { name -> typed[name.toLowerCase()] ?: ('-params-file' in words ? name : null) }.findAll().unique()
+    def given = params.keySet().collect { name -> typed[name.replace('-', '').toLowerCase()] ?: ('-params-file' in words ? name : null) }.findAll().unique()
     def unknown = given - describedParameters().keySet()
     if (unknown) {
         error("There is no parameter --${unknown.join(', --')}. Words are joined by _. See the list with --help.")
