@@ -23,9 +23,8 @@ def kernel(function: Function, **options: Any) -> Function:
     """
     function.__qualname__ += "_" + _folder_digest(Path(inspect.getfile(function)).parent)[:8]
     # Reordering sums lets them be vectorised. The other fastmath flags would break infinities.
-    compile_with = functools.partial(
-        numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc"}, **options
-    )
+    options.setdefault("fastmath", {"reassoc"})
+    compile_with = functools.partial(numba.njit, nogil=True, error_model="numpy", **options)
     try:
         return cast(Function, compile_with(cache=True)(function))
     except RuntimeError:  # neither the package nor the home is writable, so each run compiles

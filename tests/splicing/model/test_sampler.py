@@ -7,9 +7,9 @@ from math import exp, factorial, lgamma, log, prod
 import numpy as np
 import pytest
 
+from txinfer.core.convergence import convergence
 from txinfer.splicing.model import metropolis
 from txinfer.splicing.model.chain import Chain
-from txinfer.splicing.model.diagnostics import convergence
 from txinfer.splicing.model.gibbs import draw_intron_set, draw_origins
 from txinfer.splicing.model.state import State, Target
 

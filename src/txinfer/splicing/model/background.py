@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from txinfer.core.arrays import Floats
 from txinfer.core.kernels import kernel
 from txinfer.splicing.gene import Gene
-from txinfer.splicing.model.arrays import Floats
 
 # The most that the background puts on an intron, as a share of the reads that span its place.
 ANNOTATED_CEILING = 0.04

@@ -6,7 +6,7 @@ transcript of just the one or two introns that happened to pass.
 
 import numpy as np
 
-from txinfer.splicing.model.arrays import Floats
+from txinfer.core.arrays import Floats
 
 _DEEP_QUANTILE = 0.75
 _DEPTH_STEPS = 20

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from txinfer.core.arrays import Floats
 from txinfer.core.kernels import kernel
 from txinfer.splicing.model import gibbs, metropolis
-from txinfer.splicing.model.arrays import Floats
 from txinfer.splicing.model.profiles import read_profiles
 from txinfer.splicing.model.state import State, Target
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from txinfer.core.arrays import Flags, Floats, Ints
 from txinfer.core.kernels import kernel
-from txinfer.splicing.model.arrays import Flags, Floats, Ints
 from txinfer.splicing.model.mode import (
     EVENNESS,
     Mode,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from txinfer.core.arrays import Flags, Floats, Ints
 from txinfer.splicing.gene import Gene
-from txinfer.splicing.model.arrays import Flags, Floats, Ints
 from txinfer.splicing.model.profiles import read_profiles
 from txinfer.splicing.model.sampling import Posterior, sample_posterior
 from txinfer.splicing.model.search import Found, search

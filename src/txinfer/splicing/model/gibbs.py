@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from txinfer.core.arrays import Flags, Floats, Ints
 from txinfer.core.kernels import inner_kernel, kernel
-from txinfer.splicing.model.arrays import Flags, Floats, Ints
 from txinfer.splicing.model.profiles import normalise, read_profiles, total_weight
 from txinfer.splicing.model.state import State, Target
 

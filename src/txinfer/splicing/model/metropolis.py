@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from txinfer.core.arrays import Floats
 from txinfer.core.kernels import inner_kernel, kernel
-from txinfer.splicing.model.arrays import Floats
 from txinfer.splicing.model.gibbs import TINY
 from txinfer.splicing.model.profiles import holders, mix, normalise, read_profiles, trade
 from txinfer.splicing.model.state import State, Target

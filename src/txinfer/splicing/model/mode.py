@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from txinfer.core.arrays import Flags, Floats
 from txinfer.core.kernels import inner_kernel, kernel
-from txinfer.splicing.model.arrays import Flags, Floats
 from txinfer.splicing.model.profiles import holders, mix, normalise, read_profiles, total_weight
 
 # The Gamma shape of coverage is left loose, so that structure rests on how introns covary across

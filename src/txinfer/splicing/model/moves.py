@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from txinfer.splicing.model.arrays import Flags, Floats, Ints
+from txinfer.core.arrays import Flags, Floats, Ints
 
 Structure = tuple[int, ...]
 """Distinct, non-empty transcripts in ascending order."""

@@ -6,7 +6,7 @@ gene and in each junction's yield, and a model that ignores this invents transcr
 
 import numpy as np
 
-from txinfer.splicing.model.arrays import Floats, Ints
+from txinfer.core.arrays import Floats, Ints
 from txinfer.splicing.model.mode import LEAST_PSEUDOCOUNT, Mode, Priors, usage_curvature
 from txinfer.splicing.model.profiles import read_profiles
 

@@ -6,8 +6,8 @@ transcript's `deviation`. A deviation of 0 means that the transcript does not ho
 
 import numpy as np
 
+from txinfer.core.arrays import Floats
 from txinfer.core.kernels import inner_kernel, kernel
-from txinfer.splicing.model.arrays import Floats
 
 
 @kernel

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from txinfer.core.arrays import Floats
+from txinfer.core.convergence import convergence
 from txinfer.splicing.gene import Gene
-from txinfer.splicing.model.arrays import Floats
 from txinfer.splicing.model.chain import Chain
-from txinfer.splicing.model.diagnostics import convergence
 from txinfer.splicing.model.metropolis import EVENNESS_PRIOR
 from txinfer.splicing.model.mode import LEAST_PSEUDOCOUNT, Mode
 from txinfer.splicing.model.noise import whole_counts

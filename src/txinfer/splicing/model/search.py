@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from txinfer.core.arrays import Floats
 from txinfer.splicing.gene import Gene
 from txinfer.splicing.model import background
-from txinfer.splicing.model.arrays import Floats
 from txinfer.splicing.model.censoring import fill_below_floor
 from txinfer.splicing.model.evidence import Observations, screen, settle
 from txinfer.splicing.model.mode import Mode, Priors, inherit

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from txinfer.splicing.model.arrays import Floats, Ints
+from txinfer.core.arrays import Floats, Ints
 
 
 class Target(NamedTuple):

@@ -7,8 +7,8 @@ much as a transcript does, and a gap costs as much or more.
 
 import numpy as np
 
+from txinfer.core.arrays import Flags, Floats
 from txinfer.core.kernels import inner_kernel, kernel
-from txinfer.splicing.model.arrays import Flags, Floats
 from txinfer.splicing.model.profiles import holders
 
 TRANSCRIPT_COST = 4.0

@@ -1,4 +1,4 @@
-"""Array types of the model. K counts transcripts, V introns and N samples; samples are the last axis."""
+"""Array types."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,10 +1,11 @@
 """Have the chains converged? Split R-hat and bulk effective sample size (Vehtari et al. 2021)."""
 
+import functools
 from statistics import NormalDist
 
 import numpy as np
 
-from txinfer.splicing.model.arrays import Floats
+from txinfer.core.arrays import Floats
 
 FEWEST_DRAWS = 8
 
@@ -30,11 +31,21 @@ def convergence(draws: Floats) -> tuple[Floats, Floats]:
     return np.sqrt(pooled / within)[:, 0], series.shape[1] / np.maximum(time, 1.0)
 
 
+def strict_convergence(draws: Floats) -> tuple[Floats, Floats]:
+    """As `convergence`, with an R-hat that also tells chains apart by their spread."""
+    r_hat, effective = convergence(draws)
+    folded = np.abs(draws - np.median(draws, axis=(0, 1)))
+    return np.maximum(r_hat, convergence(folded)[0]), effective
+
+
+@functools.lru_cache(8)
+def _normal_quantiles(count: int) -> Floats:
+    quantile = NormalDist().inv_cdf
+    return np.array([quantile((rank + 0.625) / (count + 0.25)) for rank in range(count)])
+
+
 def _normal_scores(series: Floats) -> Floats:
     """Each row's values replaced by the normal quantiles of their ranks."""
-    count = series.shape[1]
-    quantile = NormalDist().inv_cdf
     scores = np.empty_like(series)
-    ranked = np.array([quantile((rank + 0.625) / (count + 0.25)) for rank in range(count)])
-    np.put_along_axis(scores, series.argsort(axis=1), ranked, axis=1)
+    np.put_along_axis(scores, series.argsort(axis=1), _normal_quantiles(series.shape[1]), axis=1)
     return scores
