@@ -2,8 +2,10 @@
 
 include { isOn ; optionalFile ; sourceDigest } from './modules/core/functions'
 include { helpText ; refuseUnknownParameters } from './modules/core/parameters'
+include { PSEUDOTIME_SIMULATE } from './modules/pseudotime/simulate'
 include { SPLICING_SIMULATE } from './modules/splicing/simulate'
 include { TROPHIC_SIMULATE } from './modules/trophic/simulate'
+include { PSEUDOTIME } from './workflows/pseudotime'
 include { SPLICING } from './workflows/splicing'
 include { TROPHIC } from './workflows/trophic'
 include { TROPHIC_TRAINING } from './workflows/trophic_training'
@@ -17,7 +19,7 @@ workflow {
     if (!params.outdir) {
         error('Give --outdir, the folder for the results.')
     }
-    def simulate = !(params.splicing || params.trophic || params.tpm || params.trophic_training)
+    def simulate = !(params.splicing || params.trophic || params.tpm || params.trophic_training || params.pseudotime)
     if (simulate && !isOn(params.simulate)) {
         error('Give an input, such as --splicing SHEET or --trophic SHEET, or try -profile test.')
     }
@@ -29,6 +31,8 @@ workflow {
         def names = [trophic: 'samples.tsv', lca: 'lca.tsv', pfam_hits: 'pfam_hits.tsv', taxonomy: 'taxonomy', model: 'model']
         TROPHIC_SIMULATE(source)
         TROPHIC(TROPHIC_SIMULATE.out.folder.map { folder -> names.collectEntries { key, name -> [key, folder.resolve(name)] } }, names.keySet(), source)
+        PSEUDOTIME_SIMULATE(source)
+        PSEUDOTIME(PSEUDOTIME_SIMULATE.out.folder.map { folder -> folder.resolve('samples.tsv') }, source)
     }
     if (params.splicing) {
         SPLICING(channel.value(optionalFile(params.splicing)), channel.value(optionalFile(params.gtf)), source)
@@ -42,5 +46,8 @@ workflow {
     }
     if (params.trophic_training) {
         TROPHIC_TRAINING(source)
+    }
+    if (params.pseudotime) {
+        PSEUDOTIME(channel.value(optionalFile(params.pseudotime)), source)
     }
 }

@@ -14,6 +14,7 @@ def test_demo_recovers_its_truth(txinfer, tmp_path):
     assert exact >= 0.8 * true
     assert str(tmp_path / "splicing/report.html") in printed
     assert "trophic: 8 of 8 planted modes" in printed
+    assert float(re.search(r"pseudotime: Spearman ([\d.]+)", printed)[1]) > 0.8
     assert "<svg" in (tmp_path / "splicing/report.html").read_text()
 
 

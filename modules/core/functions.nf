@@ -38,7 +38,7 @@ def sheetFile(sheet, path) {
 def sourceDigest() {
     def sources = []
     projectDir.resolve('src').eachFileRecurse { path ->
-        if (path.extension in ['py', 'html']) {
+        if (path.extension in ['py', 'html', 'stan']) {
             sources << path.text.md5()
         }
     }

@@ -15,7 +15,7 @@ def demo(
 ) -> None:
     """Simulate small inputs with known truth, run every analysis, and say how much was recovered."""
     typer.echo("The first run after an install also compiles, for about a minute.", err=True)
-    for name, run in (("splicing", _splicing), ("trophic", _trophic)):
+    for name, run in (("splicing", _splicing), ("trophic", _trophic), ("pseudotime", _pseudotime)):
         recovered = run(outdir / f"{name}_input", outdir / name, seed, threads)
         typer.echo(f"{name}: {recovered}\n  report: {outdir / name / 'report.html'}")
 
@@ -41,3 +41,17 @@ def _trophic(inputs: Path, results: Path, seed: int, threads: int | None) -> str
     community = simulated.prepare(inputs, seed)
     right = simulated.recovered(simulated.run(inputs, results, threads), community)
     return f"{right} of {len(community.planted())} planted modes recovered, by a model of simulated cultures"
+
+
+def _pseudotime(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
+    from txinfer import pseudotime
+    from txinfer.pseudotime import demo as simulated
+
+    name, truth = next(iter(simulated.prepare(inputs, seed).items()))
+    markers = inputs / simulated.MARKERS
+    fitted = pseudotime.fit(inputs / f"{name}.tsv", results, markers=markers, seed=seed, threads=threads)
+    correlation, cells, genes = simulated.recovery(fitted, truth)
+    return (
+        f"Spearman {correlation:.2f} with the true times; "
+        f"95% intervals hold the truth for {cells:.0%} of cells and {genes:.0%} of genes"
+    )

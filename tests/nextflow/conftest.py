@@ -53,7 +53,7 @@ def nextflow(launcher, tmp_path):
             process, _, tag = name.partition(" ")
             ran[process.rpartition(":")[2]].append(tag.strip("()"))
         if fails:
-            assert set(ran) <= {"SPLICING_CHECK", "TROPHIC_CHECK", "TROPHIC_MODEL"}
+            assert set(ran) <= {"SPLICING_CHECK", "TROPHIC_CHECK", "TROPHIC_MODEL", "PSEUDOTIME_CHECK"}
             return done.stdout + done.stderr
         return ran
 

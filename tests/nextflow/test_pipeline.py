@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from txinfer import __version__, splicing
+from txinfer import __version__, pseudotime, splicing
+from txinfer.pseudotime import demo as pseudotime_demo
 from txinfer.splicing.settings import CohortSettings, DesignSettings, JunctionSettings, ModelSettings
 from txinfer.trophic import demo as trophic_demo
 
@@ -28,7 +29,8 @@ def test_config_schema_and_settings_name_the_same_parameters():
         re.findall(r"^    (\w+) =", re.search(r"params \{.*?\}", config, re.DOTALL)[0], re.MULTILINE)
     )
     groups = json.loads((REPOSITORY / "nextflow_schema.json").read_text())["$defs"].values()
-    assert declared == {name for group in groups for name in group["properties"]}
+    keywords = {"transient", "switch"}
+    assert declared | keywords == {name for group in groups for name in group["properties"]}
     kinds = JunctionSettings, CohortSettings, ModelSettings, DesignSettings
     settings = {field.name for kind in kinds for field in dataclasses.fields(kind)} - {"k"} | {"clusters"}
     assert settings <= declared & set(
@@ -43,6 +45,9 @@ def test_the_test_profile_equals_the_command(nextflow, same_tables, simulated, c
     same_tables(tmp_path / "out/splicing", tmp_path / "command")
     trophic_demo.run(cruise[0], tmp_path / "trophic", threads=1)
     same_tables(tmp_path / "out/trophic", tmp_path / "trophic")
+    pseudotime_demo.prepare(tmp_path / "cells", seed=0)
+    pseudotime.fit(tmp_path / "cells/qpcr.tsv", tmp_path / "fit", markers=tmp_path / "cells/markers.tsv")
+    same_tables(tmp_path / "out/pseudotime/qpcr", tmp_path / "fit")
 
 
 @pytest.mark.parametrize("as_text", ["true", "false"])

@@ -1,7 +1,8 @@
 """Tables that are too wide or too long to hold: some of their columns, a block of rows at a time."""
 
 import csv
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from txinfer.core.sources import byte_blocks, open_source
 from txinfer.core.tables import BINARY_TABLES, Table, read_table, trimmed, unreadable, unrecognised
 
 _HEAD_BYTES = 1 << 21
+_LABEL_BYTES = 600
 
 
 class LargeTable:
@@ -27,7 +29,7 @@ class LargeTable:
             self.first, self.below = table.row(0), table.row(1) if len(table) > 1 else []
             return
         with open_source(path) as stream:
-            head = stream.read(_HEAD_BYTES) + stream.readline()
+            head = stream.read(_HEAD_BYTES) + stream.readline() + stream.readline()
             try:
                 start = delimited.locate(head, find_start)
             except csv.Error as error:
@@ -55,22 +57,58 @@ class LargeTable:
                 line += len(lines)
                 yield trimmed(str(self.path), cells, lines)
 
+    def rows(self, labels: int, is_wanted: Callable[[list[str]], bool]) -> tuple[Table, list[str]]:
+        """The whole rows that are wanted for their first few cells, which are `labels`; and every label met.
+
+        For a table of very many columns: the other rows are not split.
+        """
+        start = self._source
+        if isinstance(start, Table):
+            body = start.below_header()
+            names = [
+                list(row) for row in zip(*(each.to_pylist() for each in body.columns[:labels]), strict=True)
+            ]
+            return body.select(np.array(list(map(is_wanted, names)), bool)), [n for row in names for n in row]
+        seen: list[str] = []
+        kept: dict[int, list[str]] = {}
+        with open_source(self.path) as stream:
+            stream.read(start.end)
+            lines = (line for data in byte_blocks(stream) for line in data.splitlines())
+            for number, line in enumerate(lines, start.line + 1):
+                head = line[:_LABEL_BYTES].decode(errors="ignore").encode()
+                seen += (cells := delimited.split(head, start.separator)[:labels])
+                if is_wanted(cells):
+                    kept[number] = self._whole_row(delimited.split(line, start.separator), number)
+        by_column = pa.array(
+            [cell for column in zip(*kept.values(), strict=True) for cell in column], pa.string()
+        )
+        columns = [by_column.slice(at * len(kept), len(kept)) for at in range(self._width if kept else 0)]
+        return Table(str(self.path), columns, np.array(list(kept), np.int64)), seen
+
+    @functools.cached_property
+    def _width(self) -> int:
+        return max(index for index, cell in enumerate(self.first) if cell) + 1
+
+    def _whole_row(self, cells: list[str], line: int) -> list[str]:
+        if len(cells) < self._width or any(map(str.strip, cells[self._width :])):
+            raise InputError(
+                f"there are {len(cells)} cells, but {self._width} in the first row",
+                file=self.path,
+                row=line,
+                fix="Quote cells that hold the separator; if the file is cut short, copy it again",
+            )
+        return cells[: self._width]
+
     def _uneven_columns(
         self, data: bytes, separator: str, columns: Sequence[int], first_line: int
     ) -> list[Any]:
         """Empty and comment rows may have any width. Any other would be misread, so it is an error."""
-        width = max(index for index, cell in enumerate(self.first) if cell) + 1
         rows = []
         try:
             for line, cells in enumerate(delimited.uneven_rows(data, separator), first_line):
                 is_data = any(map(str.strip, cells)) and not cells[0].startswith("#")
-                if is_data and (len(cells) < width or any(map(str.strip, cells[width:]))):
-                    raise InputError(
-                        f"there are {len(cells)} cells, but {width} in the first row",
-                        file=self.path,
-                        row=line,
-                        fix="Quote cells that hold the separator; if the file is cut short, copy it again",
-                    )
+                if is_data:
+                    self._whole_row(cells, line)
                 rows.append([cells[index] if is_data else "" for index in columns])
         except csv.Error as error:
             raise unreadable(self.path, error) from error

@@ -36,9 +36,9 @@ class Start:
 def locate(head: bytes, find_start: StartFinder) -> Start | None:
     lines = list(itertools.islice(_LINE.finditer(head), MOST_TITLE_ROWS + 1))
     for separator in _SEPARATORS:
-        index = find_start(_split(line.group(), separator) for line in lines[:MOST_TITLE_ROWS])
+        index = find_start(split(line.group(), separator) for line in lines[:MOST_TITLE_ROWS])
         if index is not None:
-            rows = (_split(line.group(), separator) for line in lines[index:])
+            rows = (split(line.group(), separator) for line in lines[index:])
             return Start(separator, next(rows), next(filter(any, rows), []), index + 1, *lines[index].span())
     return None
 
@@ -76,5 +76,5 @@ def uneven_rows(data: bytes, separator: str) -> Iterator[list[str]]:
     )
 
 
-def _split(line: bytes, separator: str) -> list[str]:
+def split(line: bytes, separator: str) -> list[str]:
     return [cell.strip() for cell in next(uneven_rows(line, separator), [])]

@@ -13,7 +13,7 @@ _UNSAFE_IN_PATHS = "$\t\n\r"
 
 
 def write_samples(
-    target: Path, sheet: Path, samples: Iterable[Sample], more: Mapping[str, Mapping[str, str]] | None = None
+    target: Path, sheet: Path, samples: Iterable[Sample], more: Mapping[str, Mapping[str, Any]] | None = None
 ) -> None:
     """`more` has further facts about the samples, by name."""
     listed = []

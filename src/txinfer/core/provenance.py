@@ -10,7 +10,7 @@ from typing import Any
 
 import txinfer
 
-_LIBRARIES = ("numpy", "numba", "pandas", "pyarrow", "pysam", "sklearn", "xgboost")
+_LIBRARIES = ("numpy", "numba", "pandas", "pyarrow", "pysam", "sklearn", "xgboost", "scipy", "nutpie")
 
 
 def checksum(path: Path) -> str:
@@ -22,7 +22,7 @@ def source_digest(folder: Path = Path(txinfer.__file__).parent) -> str:
     """A digest of the code and templates under a folder, which changes whenever they do."""
     digest = hashlib.sha256()
     for path in sorted(folder.rglob("*")):
-        if path.suffix in {".py", ".html"}:
+        if path.suffix in {".py", ".html", ".stan"}:
             digest.update(path.read_bytes())
     return digest.hexdigest()
 

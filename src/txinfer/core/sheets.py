@@ -47,8 +47,8 @@ def is_sheet_header(cells: Sequence[str], file_columns: Sequence[str]) -> bool:
     )
 
 
-def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
-    """The sheet's rows. Each names a sample and a file, and no file is named twice."""
+def read_sheet(sheet: Path, file_columns: Sequence[str], files_may_repeat: bool = False) -> list[SheetRow]:
+    """The sheet's rows. Each names a sample and a file."""
     expected = f"a sample sheet whose header has 'sample' and one of {listing(file_columns)}"
     table = read_table(sheet, first_row(lambda cells: is_sheet_header(cells, file_columns)), expected)
     if len(table) < 2:
@@ -68,7 +68,7 @@ def read_sheet(sheet: Path, file_columns: Sequence[str]) -> list[SheetRow]:
         if "fastq_1" in files and "fastq_2" not in files:
             _refuse_stray_mates(sheet, int(table.lines[index]), files["fastq_1"], others)
         rows.append(SheetRow(sheet, int(table.lines[index]), sample, files, others))
-    _check_rows(rows, file_columns)
+    _check_rows(rows, file_columns, files_may_repeat)
     return rows
 
 
@@ -119,7 +119,7 @@ def _refuse_stray_mates(sheet: Path, line: int, first: str, others: dict[str, st
             )
 
 
-def _check_rows(rows: list[SheetRow], file_columns: Sequence[str]) -> None:
+def _check_rows(rows: list[SheetRow], file_columns: Sequence[str], files_may_repeat: bool) -> None:
     first_use: dict[str, int] = {}
     spelling: dict[str, str] = {}
     for row in rows:
@@ -139,7 +139,7 @@ def _check_rows(rows: list[SheetRow], file_columns: Sequence[str]) -> None:
             raise row.error(f"'{row.sample}' has no file", f"Fill in one of {listing(file_columns)}")
         for column, written in row.files.items():
             path = os.path.normpath(written)
-            if path in first_use:
+            if path in first_use and not files_may_repeat:
                 raise row.error(
                     f"{written} is already named in row {first_use[path]}", "Name each file once", column
                 )

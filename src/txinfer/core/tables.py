@@ -86,30 +86,31 @@ class Table:
         self.require(valid, column, label, "is not a whole number of 0 or more", fix)
         return np.asarray(numbers, dtype=np.int64)
 
-    def amounts(self, columns: range, labels: Sequence[str]) -> NDArray[np.float64]:
-        """[column, row]: numbers from 0 up, with NaN where a cell is empty or NA."""
+    def amounts(self, columns: range, labels: Sequence[str], signed: bool = False) -> NDArray[np.float64]:
+        """[column, row]: numbers, from 0 up unless `signed`, with NaN where a cell is empty or NA."""
         cells = pa.concat_arrays([self.columns[column] for column in columns])
         try:
             numbers = cells.cast(pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             numbers = _spelt_numbers(cells)
         numbers = numbers.reshape(len(columns), len(self))
-        faulty = (numbers < 0) | np.isinf(numbers)
+        faulty = np.isinf(numbers) | ((numbers < 0) & (not signed))
+        cause = "is not a finite number" if signed else "is not a number of 0 or more"
         for index in np.flatnonzero(faulty.any(axis=1)).tolist():
             fix = "Write plain numbers, without units or separators of thousands"
-            self.require(~faulty[index], columns[index], labels[index], "is not a number of 0 or more", fix)
+            self.require(~faulty[index], columns[index], labels[index], cause, fix)
         return numbers
 
 
 def _spelt_numbers(cells: Any) -> NDArray[np.float64]:
-    """Numbers among NAs, or with decimal commas; -1 for what is neither."""
+    """Numbers among NAs, or with decimal commas; infinity for what is neither."""
     cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), _NO_NUMBER), "nan", cells)
     with_comma = cells.filter(pc.match_substring(cells, ","))
     # 1,250 may mean a thousand and more, unless another cell shows that the comma is the decimal mark.
-    may_be_thousands = pc.match_substring_regex(with_comma, r"^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
+    may_be_thousands = pc.match_substring_regex(with_comma, r"^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
     if not pc.all(may_be_thousands, min_count=0).as_py():
         cells = pc.replace_substring(cells, ",", ".")
-    return pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "-1").cast(pa.float64()).to_numpy()
+    return pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "inf").cast(pa.float64()).to_numpy()
 
 
 def column_key(header: str) -> str:

@@ -1,0 +1,1 @@
+"""Reading the markers and their expression."""

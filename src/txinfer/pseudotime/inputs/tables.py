@@ -1,0 +1,97 @@
+"""Some genes of a table that has cells in its rows or in its columns. The other genes are never parsed."""
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from txinfer.core.blocks import LargeTable
+from txinfer.core.errors import InputError
+from txinfer.core.tables import find_column
+from txinfer.pseudotime.inputs.expression import Expression, find_genes
+
+CELL_COLUMNS = ("cell", "cell_id", "cell_name", "barcode", "cell_barcode")
+
+_EXPECTED = "a table of cells by genes, or of genes by cells, with a header"
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_VALUE = re.compile(rf"(?i){_NUMBER.pattern}|#?n/?a|nan|null|-?inf|")
+_MOST_NAME_COLUMNS = 4
+
+
+def _find_header(rows: Iterable[list[str]]) -> int | None:
+    """The first row of names that has as wide a row with numbers below it."""
+    filled = [(index, cells) for index, cells in enumerate(rows) if any(cells)]
+    for (index, cells), (_, below) in itertools.pairwise(filled):
+        named, width = sum(map(bool, cells)), len(cells)
+        is_whole = named >= 2 and named >= sum(map(bool, below)) - 1 and len(below) in (width, width + 1)
+        is_split = not any(";" in cell for cell in cells)  # else the commas are decimal marks
+        if is_whole and is_split and any(map(_VALUE.fullmatch, below[1:])) and not cells[0].startswith("# "):
+            return index
+    return None
+
+
+def from_table(path: Path, genes: Sequence[str]) -> Expression:
+    table = LargeTable(path, _find_header, _EXPECTED)
+    folded = {gene.casefold() for gene in genes}
+    if folded.intersection(name.casefold() for name in table.first):
+        return _cells_in_rows(table, genes)
+    return _cells_in_columns(table, genes, folded)
+
+
+def _cells_in_rows(table: LargeTable, genes: Sequence[str]) -> Expression:
+    columns = find_genes(str(table.path), genes, table.first)
+    spelt = [table.first[column] for column in columns]
+    named = find_column(table.first, *CELL_COLUMNS)
+    # A first column of fractions is another gene; and one of repeated text, a label.
+    is_gene = 0 in columns or (_NUMBER.fullmatch(table.below[0]) and not table.below[0].isdigit())
+    names: list[str] = []
+    values = [np.empty((len(genes), 0))]
+    for block in table.blocks([*columns, named or 0] if (named or 0) not in columns else columns):
+        names += block.columns[-1].to_pylist()
+        values.append(block.amounts(range(len(genes)), spelt, signed=True))
+    if named is None and (is_gene or (table.first[0] and 2 * len(set(names)) <= len(names))):
+        names = [str(row + 1) for row in range(len(names))]
+    return Expression(str(table.path), names, spelt, np.concatenate(values, axis=1))
+
+
+def _cells_in_columns(table: LargeTable, genes: Sequence[str], folded: set[str]) -> Expression:
+    """Genes may be named in any of the columns of text with which the table begins."""
+    below = table.below[:_MOST_NAME_COLUMNS]
+    labels = 1 + max((index for index, cell in enumerate(below) if not _VALUE.fullmatch(cell)), default=0)
+    rows, seen = table.rows(labels, lambda names: not folded.isdisjoint(name.casefold() for name in names))
+    source = str(table.path)
+    if not len(rows):
+        find_genes(source, genes, [*table.first[1:], *seen])
+    names = max(
+        (column.to_pylist() for column in rows.columns[:labels]), key=lambda each: _hits(each, folded)
+    )
+    if _hits(names, folded) < len(folded):
+        find_genes(source, genes, [name for name in seen if name.casefold() not in folded or name in names])
+    places = find_genes(source, genes, names)
+    width = max(index for index, cell in enumerate(table.first) if cell) + 1
+    cells = table.first[labels:width]
+    values = rows.amounts(range(labels, width), cells, signed=True).T[places]
+    return Expression(source, cells, [names[place] for place in places], values)
+
+
+def _hits(names: Iterable[str], folded: set[str]) -> int:
+    return len(folded.intersection(name.casefold() for name in names))
+
+
+def from_frame(frame: pd.DataFrame, genes: Sequence[str]) -> Expression:
+    source = "the data frame"
+    if not _hits(map(str, frame.columns), folded := {gene.casefold() for gene in genes}):
+        if not _hits(map(str, frame.index), folded):
+            find_genes(source, genes, [*map(str, frame.columns), *map(str, frame.index)])
+        frame = frame.iloc[find_genes(source, genes, list(map(str, frame.index)))].T
+    header = list(map(str, frame.columns))
+    chosen, named = frame.iloc[:, find_genes(source, genes, header)], find_column(header, *CELL_COLUMNS)
+    try:
+        values = chosen.to_numpy(np.float64, na_value=np.nan).T
+    except ValueError as error:
+        raise InputError(f"a marker is not numeric ({error})", file=source, fix="Give numbers") from error
+    cells = frame.index if named is None else frame.iloc[:, named]
+    return Expression(source, list(map(str, cells)), list(map(str, chosen.columns)), values)

@@ -1,0 +1,1 @@
+"""The model and its fit, on arrays. G counts genes, N cells and Q points in time."""

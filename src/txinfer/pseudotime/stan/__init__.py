@@ -1,0 +1,1 @@
+"""The same models in Stan, as an independent check of the native engine."""
