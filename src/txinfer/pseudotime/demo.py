@@ -28,7 +28,7 @@ def prepare(outdir: Path, seed: int) -> dict[str, Simulation]:
 
 def recovery(results: Results, truth: Simulation) -> tuple[float, float, float]:
     """Spearman's correlation with the true times, and how often cells' and genes' intervals hold theirs."""
-    cells, genes = results.cells, results.genes
+    cells, genes = results.cells, results.genes.set_index("gene").loc[truth.expression.columns]
     assert cells is not None
     return (
         cells["pseudotime"].corr(pd.Series(truth.cell_times), method="spearman"),

@@ -20,7 +20,7 @@ from txinfer.pseudotime.model.summaries import Summary, evenly, summarise
 from txinfer.pseudotime.settings import MOST_CELLS, MOST_CELLS_SAMPLED_BY_DEFAULT, Engine, FitSettings
 
 _MOST_CELL_DRAWS = 20_000_000
-_FEWEST_DRAWS, _MOST_DRAWS_A_CHAIN = 40, 1000
+_FEWEST_DRAWS = 40
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ def infer(problem: Problem, settings: FitSettings, mass: float, threads: int | N
         return Inference(engine, landscape, chains)
     count, length, width = chains.values.shape
     affordable = max(_MOST_CELL_DRAWS // problem.expression.shape[1], _FEWEST_DRAWS) // count
-    kept = chains.values[:, evenly(length, min(affordable, _MOST_DRAWS_A_CHAIN))].reshape(-1, width)
+    kept = chains.values[:, evenly(length, min(affordable, settings.draws))].reshape(-1, width)
     cells, drawn = cell_times(problem.model, kept, problem.expression, landscape.bins, mass, rng, threads)
     return Inference(engine, landscape, chains, cells, drawn.reshape(count, -1, drawn.shape[1]))
 

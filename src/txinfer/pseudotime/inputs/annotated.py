@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from anndata.io import read_elem, sparse_dataset, write_elem
+from anndata.io import read_elem, write_elem
 from scipy import sparse
 
 from txinfer.core.arrays import Floats
@@ -26,21 +26,24 @@ def from_h5ad(path: Path, genes: Sequence[str], layer: str | None) -> Expression
     with _opened(path) as file:
         places = {"X": "X", "raw": "raw/X", **{name: f"layers/{name}" for name in file.get("layers", [])}}
         place = _choose(str(path), {name: at for name, at in places.items() if at in file}, layer)
-        matrix = file[place] if isinstance(file[place], h5py.Dataset) else sparse_dataset(file[place])
-        stored = file[place].size if matrix is file[place] else file[place].get("data", matrix).size
         variables = read_elem(file["raw/var" if place == "raw/X" else "var"])
         cells = read_elem(file["obs"][file["obs"].attrs["_index"]])
-        return _select(str(path), matrix, stored, cells, variables, genes)
+        columns, names = _find(str(path), variables, genes)
+        return Expression(str(path), list(map(str, cells)), names, _stored_columns(file[place], columns))
 
 
 def from_anndata(data: AnnData, genes: Sequence[str], layer: str | None) -> Expression:
     source = "the AnnData"
     matrices = {"X": data.X, "raw": data.raw and data.raw.X, **data.layers}
-    matrix = _choose(
-        source, {name: each for name, each in matrices.items() if name and each is not None}, layer
+    matrix = _choose(source, {key: each for key, each in matrices.items() if key and each is not None}, layer)
+    columns, names = _find(source, data.raw.var if layer == "raw" and data.raw else data.var, genes)
+    stored = getattr(matrix, "group", matrix)  # of a sparse matrix that is backed by a file
+    values = (
+        _stored_columns(stored, columns)
+        if isinstance(stored, h5py.HLObject)
+        else _dense(matrix[:, columns]).T
     )
-    variables = data.raw.var if layer == "raw" and layer not in data.layers else data.var
-    return _select(source, matrix, np.prod(matrix.shape), data.obs_names, variables, genes)
+    return Expression(source, list(map(str, data.obs_names)), names, values)
 
 
 def observations(data: Path | AnnData) -> pd.DataFrame:
@@ -56,7 +59,7 @@ def _opened(path: Path) -> Iterator[Any]:
         try:
             with h5py.File(stream) as file:
                 yield file
-        except (OSError, KeyError, AttributeError) as error:
+        except (OSError, KeyError) as error:
             fix = "Copy it again, or save it with a current anndata's write_h5ad"
             raise InputError(f"this is no readable AnnData file ({error})", file=path, fix=fix) from error
 
@@ -68,29 +71,45 @@ def _choose(source: str, matrices: Mapping[str, Any], layer: str | None) -> Any:
     return matrices[layer or "X"]
 
 
-def _select(
-    source: str, matrix: Any, stored: int, cells: Any, variables: pd.DataFrame, genes: Sequence[str]
-) -> Expression:
+def _find(source: str, variables: pd.DataFrame, genes: Sequence[str]) -> tuple[list[int], list[str]]:
+    """The genes' columns and names: in the index, or else in a column of symbols."""
     names = list(map(str, variables.index))
     symbols = find_column(list(map(str, variables.columns)), *_SYMBOL_COLUMNS)
     if symbols is not None and not {name.casefold() for name in names} & {gene.casefold() for gene in genes}:
         names = list(map(str, variables.iloc[:, symbols]))
     columns = find_genes(source, genes, names)
-    values = _columns(matrix, stored, columns)
-    return Expression(source, list(map(str, cells)), [names[column] for column in columns], values)
+    return columns, [names[column] for column in columns]
 
 
-def _columns(matrix: Any, stored: int, columns: list[int]) -> Floats:
-    """[column, row]. What is stored row by row is read some rows at a time."""
-    if getattr(matrix, "format", None) == "csc":
-        return np.array([matrix[:, column : column + 1].toarray().ravel() for column in columns], np.float64)
-    rows = matrix.shape[0]
-    step = max(1, rows * _VALUES_AT_ONCE // max(stored, 1))
-    values = np.empty((len(columns), rows))
-    for first in range(0, rows, step):
-        part = matrix[first : first + step][:, columns]
-        values[:, first : first + step] = (part.toarray() if sparse.issparse(part) else part).T
-    return values
+def _dense(matrix: Any) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, np.float64)
+
+
+def _stored_columns(stored: Any, columns: list[int]) -> Floats:
+    """[column, row]. What is stored row by row is read some rows at a time.
+
+    Sparse matrices are sliced here, since the last anndata for pandas 3 on Python 3.11 cannot under SciPy 1.17.
+    """
+    if isinstance(stored, h5py.Dataset):
+        step = max(1, _VALUES_AT_ONCE // stored.shape[1])
+        parts = [stored[first : first + step][:, columns] for first in range(0, len(stored), step)]
+        return _dense(np.concatenate(parts)).T
+    (rows, width), starts = stored.attrs["shape"], stored["indptr"][:]
+
+    def lines(first: int, last: int, length: int) -> Any:
+        span = slice(starts[first], starts[last])
+        parts = (
+            _dense(stored["data"][span]),
+            stored["indices"][span],
+            starts[first : last + 1] - starts[first],
+        )
+        return sparse.csr_array(parts, shape=(last - first, length))
+
+    if stored.attrs["encoding-type"] == "csc_matrix":
+        return np.concatenate([_dense(lines(column, column + 1, rows)) for column in columns])
+    step = max(1, int(rows) * _VALUES_AT_ONCE // max(int(starts[-1]), 1))
+    parts = [lines(first, min(first + step, rows), width)[:, columns] for first in range(0, rows, step)]
+    return _dense(sparse.vstack(parts)).T
 
 
 def _new_columns(cells: pd.DataFrame) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from txinfer.pseudotime.model.search import SAME_MODE, Mode, Search, climb, cova
 
 CHAINS = 4
 
-_STARTS = 8
 _MOST_SEARCH_CELLS = 2000
 _NODE_COUNTS = (40, 48, 64, 80, 96, 128, 192, 256, 384)
 _RIVAL_GAP = 5.0
@@ -66,7 +65,7 @@ def survey(problem: Problem, rng: np.random.Generator, threads: int | None) -> L
     sample = problem.part(_MOST_SEARCH_CELLS, rng)
     search = Search(sample.density(48), problem.markers, sample.expression)
     if sample.known_times is None:
-        modes = search.modes(_STARTS, rng, threads)
+        modes = search.modes(rng, threads)
     else:
         modes = [search.mode_from(sample.known_times)]
     best, nodes = modes[0], 0

@@ -1,5 +1,6 @@
 """The native engine: nutpie's NUTS on the gene parameters, in coordinates that make the posterior round."""
 
+import ctypes
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -77,13 +78,18 @@ class Nuts:
             value, gradient = self.density(start + root @ offset)
             return value, gradient @ root
 
+        def in_new_thread() -> Callable[[Floats], tuple[float, Floats]]:
+            # Else Python builds and frees a state for nutpie's thread at every gradient.
+            ctypes.pythonapi.PyGILState_Ensure()
+            return log_density
+
         def expand(offset: Floats) -> dict[str, Floats]:
             on_draw()
             return {"offset": offset.copy()}
 
         return from_pyfunc(
             len(start),
-            lambda: log_density,
+            in_new_thread,
             lambda *_: expand,
             [np.dtype("float64")],
             [start.shape],

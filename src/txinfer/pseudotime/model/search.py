@@ -20,6 +20,7 @@ from txinfer.pseudotime.model.priors import TIME, Model
 SAME_MODE = 0.5
 """Log densities that differ by less are taken for one mode."""
 
+_STARTS_A_ROUND, _MOST_ROUNDS = 8, 8
 _MOST_REFITS = 4
 
 
@@ -64,11 +65,20 @@ class Search:
     markers: Sequence[Marker]
     expression: Floats
 
-    def modes(self, count: int, rng: np.random.Generator, threads: int | None) -> list[Mode]:
-        """Where each of `count` starts ends, and any better mode near the best of them; best first."""
-        orderings = list(itertools.islice(starts.orderings(self.markers, self.expression, rng), count))
-        ends = track(ordered_map(self._oriented_mode, orderings, threads), "Searching", count)
-        found = sorted(ends, key=lambda mode: -mode.log_density)
+    def modes(self, rng: np.random.Generator, threads: int | None) -> list[Mode]:
+        """Where each start ends, best first. Starts are added until seven have reached the best mode."""
+        fresh = starts.orderings(self.markers, self.expression, rng)
+        orderings, found = list(itertools.islice(fresh, _STARTS_A_ROUND)), list[Mode]()
+        for _ in range(_MOST_ROUNDS):
+            found += track(ordered_map(self._oriented_mode, orderings, threads), "Searching", len(orderings))
+            found.sort(key=lambda mode: -mode.log_density)
+            if found[0].log_density - found[_STARTS_A_ROUND - 2].log_density < SAME_MODE:
+                break
+            half, times = _STARTS_A_ROUND // 2, self._cell_times(found[0])
+            orderings = [
+                *itertools.islice(fresh, half),
+                *(starts.rearranged(times, rng) for _ in range(half)),
+            ]
         model = self.density.model
         for _ in range(_MOST_REFITS):
             # A gene that is stuck at a wrong time holds cells there, so it is refitted to the others' times.
@@ -83,13 +93,15 @@ class Search:
         start = starts.parameters_for(self.density.model, self.markers, self.expression, times)
         return climb(self.density, start)
 
+    def _cell_times(self, mode: Mode) -> Floats:
+        model, grid = self.density.model, self.density.grid
+        return grid_weights(model, parameters_at(model, mode.free), grid, self.expression) @ grid.times
+
     def _oriented_mode(self, start: Floats) -> Mode:
         mode = self.mode_from(start)
-        model, grid = self.density.model, self.density.grid
-        values = parameters_at(model, mode.free)
-        times = grid_weights(model, values, grid, self.expression) @ grid.times
+        model, times = self.density.model, self._cell_times(mode)
         trends = starts.standardised(self.expression) @ (times - times.mean())
-        forward = _forwardness(self.markers, trends, model.column(values, TIME))
+        forward = _forwardness(self.markers, trends, model.column(parameters_at(model, mode.free), TIME))
         if forward is None:
             return max(mode, self.mode_from(1 - times), key=lambda each: each.log_density)
         return mode if forward >= 0 else self.mode_from(1 - times)

@@ -45,6 +45,14 @@ def orderings(markers: Sequence[Marker], expression: Floats, rng: np.random.Gene
         yield even_times(score)
 
 
+def rearranged(times: Floats, rng: np.random.Generator) -> Floats:
+    """An ordering with a stretch reversed, or its end moved to the front: how a wrong mode tends to differ."""
+    times, (first, last) = even_times(times), np.sort(rng.uniform(-0.2, 1.2, 2).clip(0, 1))
+    if rng.random() < 0.5:
+        return (times + rng.random()) % 1
+    return np.where((first < times) & (times < last), first + last - times, times)
+
+
 def parameters_for(model: Model, markers: Sequence[Marker], expression: Floats, times: Floats) -> Floats:
     """Free coordinates that roughly fit cells at these times, [N] or each gene's own [G, N]."""
     values = np.zeros(len(model.priors))

@@ -138,6 +138,6 @@ def placed(cells: pd.DataFrame, span: tuple[float, float]) -> Figure:
     intervals.vlines(rows + 1, shown["lower"], shown["upper"], GREY, linewidth=0.8)
     intervals.plot(rows + 1, shown["pseudotime"], ".", markersize=4)
     intervals.set(xlabel="cells by pseudotime", ylabel="pseudotime, with its interval", ylim=span)
-    counts.hist(cells["pseudotime"], 40, span)
+    counts.hist(cells["pseudotime"], 40, range=span)
     counts.set(xlabel="pseudotime", ylabel="cells")
     return figure

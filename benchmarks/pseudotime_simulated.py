@@ -1,0 +1,53 @@
+"""Pseudotime on simulated experiments: rank correlation with the truth, and how often 95% intervals hold it.
+
+python benchmarks/pseudotime_simulated.py
+"""
+
+import logging
+
+import numpy as np
+import pandas as pd
+from timing import check, finish
+
+from txinfer import pseudotime
+from txinfer.pseudotime.demo import recovery
+from txinfer.pseudotime.markers import Kind
+from txinfer.pseudotime.model.chains import NotConvergedError
+from txinfer.pseudotime.simulate import EXPERIMENTS, simulate
+
+SEEDS = range(1000, 1008)  # none of these took part in choosing the model
+
+logging.disable(logging.WARNING)
+rows = []
+for number, experiment in enumerate(EXPERIMENTS):
+    for seed in SEEDS:
+        truth = simulate(seed + 100 * number, experiment=experiment)
+        table = truth.expression
+        panel = {
+            kind.value: [marker.gene for marker in truth.markers if marker.kind is kind] for kind in Kind
+        }
+        summed = (table - table.mean()) / table.std() @ [marker.sign for marker in truth.markers]
+        row = {
+            "experiment": experiment,
+            "z-scores": np.corrcoef(summed.rank(), truth.cell_times.argsort().argsort())[0, 1],
+        }
+        row["published"] = recovery(
+            pseudotime.fit(table, preset="published", engine="laplace", **panel), truth
+        )[0]
+        _, row["cells, laplace"], row["genes, laplace"] = recovery(
+            pseudotime.fit(table, engine="laplace", **panel), truth
+        )
+        try:
+            row["default"], row["cells"], row["genes"] = recovery(
+                results := pseudotime.fit(table, **panel), truth
+            )
+            row["flagged"] = (results.genes["check"] != "ok").mean()
+        except NotConvergedError as error:
+            print(experiment, seed, error)
+        rows.append(row)
+results = pd.DataFrame(rows).set_index("experiment")
+print(results.groupby("experiment", sort=False).mean().round(3).to_string())
+finish(
+    check("fits that did not converge", results["default"].isna().sum(), highest=0),
+    *(check(f"coverage of {name}", results[name].mean(), 0.90, 0.98) for name in ("cells", "genes")),
+)
