@@ -214,7 +214,7 @@ def test_a_chain_in_a_far_worse_mode_is_moved():
 
 def test_chains_in_equal_modes_sample_on_and_then_fail():
     sampler, asked = two_modes(gap=0)
-    with pytest.raises(NotConvergedError, match="different solutions.*for 'b'"):
+    with pytest.raises(NotConvergedError, match=r"different solutions.*for 'b'"):
         converge(sampler, Demands(1000, 8000, 1.01, 400), ["a", "b"])
     assert asked == [1000, 1000, 2000, 4000]
 

@@ -77,7 +77,7 @@ def test_anndata_in_memory_and_on_disk(tmp_path, store, monkeypatch):
     for source in (data, saved(data, tmp_path / "a.h5ad"), anndata.read_h5ad(tmp_path / "a.h5ad", "r")):
         assert_is_the_table(read(source, layer="log"))
         assert_is_the_table(read(source, layer="raw"))
-        with pytest.raises(InputError, match="no layer 'lg'.*'log'"):
+        with pytest.raises(InputError, match=r"no layer 'lg'.*'log'"):
             read(source, layer="lg")
         with pytest.raises(InputError, match="raw counts"):
             read(source)
@@ -143,7 +143,8 @@ def test_a_file_that_is_no_anndata(tmp_path):
 
 
 def test_a_marker_table_and_options_say_the_same(tmp_path):
-    text = "Panel\n\nGene;Direction;Time;Time SD;Strength;notes\nA;ON;0,3;0,05;;x\nB;switch;;;-12;\nC;Peak;NA;;;\n"
+    text = "Panel\n\nGene;Direction;Time;Time SD;Strength;notes\n"
+    text += "A;ON;0,3;0,05;;x\nB;switch;;;-12;\nC;Peak;NA;;;\n"
     (tmp_path / "m.csv").write_text(text)
     wanted = [
         Marker("A", Kind.UP, time=0.3, time_sd=0.05),
