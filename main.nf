@@ -1,10 +1,12 @@
 #!/usr/bin/env nextflow
 
-include { isOn ; optionalFile ; sourceDigest } from './modules/core/functions'
+include { filesIn ; givenFiles ; isOn ; optionalFile ; sourceDigest } from './modules/core/functions'
 include { helpText ; refuseUnknownParameters } from './modules/core/parameters'
+include { PLATFORMS_SIMULATE } from './modules/platforms/simulate'
 include { PSEUDOTIME_SIMULATE } from './modules/pseudotime/simulate'
 include { SPLICING_SIMULATE } from './modules/splicing/simulate'
 include { TROPHIC_SIMULATE } from './modules/trophic/simulate'
+include { PLATFORMS } from './workflows/platforms'
 include { PSEUDOTIME } from './workflows/pseudotime'
 include { SPLICING } from './workflows/splicing'
 include { TROPHIC } from './workflows/trophic'
@@ -19,7 +21,8 @@ workflow {
     if (!params.outdir) {
         error('Give --outdir, the folder for the results.')
     }
-    def simulate = !(params.splicing || params.trophic || params.tpm || params.trophic_training || params.pseudotime)
+    def has_platforms = params.platforms || params.array || params.rnaseq || params.platforms_model
+    def simulate = !(has_platforms || params.splicing || params.trophic || params.tpm || params.trophic_training || params.pseudotime)
     if (simulate && !isOn(params.simulate)) {
         error('Give an input, such as --splicing SHEET or --trophic SHEET, or try -profile test.')
     }
@@ -30,18 +33,18 @@ workflow {
         SPLICING(SPLICING_SIMULATE.out.sheet, SPLICING_SIMULATE.out.gtf, source)
         def names = [trophic: 'samples.tsv', lca: 'lca.tsv', pfam_hits: 'pfam_hits.tsv', taxonomy: 'taxonomy', model: 'model']
         TROPHIC_SIMULATE(source)
-        TROPHIC(TROPHIC_SIMULATE.out.folder.map { folder -> names.collectEntries { key, name -> [key, folder.resolve(name)] } }, names.keySet(), source)
+        TROPHIC(TROPHIC_SIMULATE.out.folder.map { folder -> filesIn(folder, names) }, names.keySet(), source)
         PSEUDOTIME_SIMULATE(source)
         PSEUDOTIME(PSEUDOTIME_SIMULATE.out.folder.map { folder -> folder.resolve('samples.tsv') }, source)
+        def tables = [platforms: 'labels.tsv', array: 'array.tsv', rnaseq: 'rnaseq.tsv', new_samples: 'new_samples.tsv']
+        PLATFORMS_SIMULATE(source)
+        PLATFORMS(PLATFORMS_SIMULATE.out.folder.map { folder -> filesIn(folder, tables) }, tables.keySet(), 'rnaseq', source)
     }
     if (params.splicing) {
         SPLICING(channel.value(optionalFile(params.splicing)), channel.value(optionalFile(params.gtf)), source)
     }
     if (params.trophic || params.tpm) {
-        def files = params
-            .subMap('trophic', 'assembly', 'counts', 'lca', 'pfam_hits', 'tpm', 'pfam', 'marferret', 'taxon_map', 'taxonomy', 'model', 'core_genes', 'references')
-            .findAll { _name, path -> path }
-            .collectEntries { name, path -> [name, optionalFile(path)] }
+        def files = givenFiles(params.subMap('trophic', 'assembly', 'counts', 'lca', 'pfam_hits', 'tpm', 'pfam', 'marferret', 'taxon_map', 'taxonomy', 'model', 'core_genes', 'references'))
         TROPHIC(channel.value(files), files.keySet(), source)
     }
     if (params.trophic_training) {
@@ -49,5 +52,9 @@ workflow {
     }
     if (params.pseudotime) {
         PSEUDOTIME(channel.value(optionalFile(params.pseudotime)), source)
+    }
+    if (has_platforms) {
+        def files = givenFiles(params.subMap('platforms', 'array', 'rnaseq', 'gene_map', 'platforms_model', 'calibration', 'new_samples'))
+        PLATFORMS(channel.value(files), files.keySet(), params.platform ?: '', source)
     }
 }

@@ -15,6 +15,7 @@ def test_demo_recovers_its_truth(txinfer, tmp_path):
     assert str(tmp_path / "splicing/report.html") in printed
     assert "trophic: 8 of 8 planted modes" in printed
     assert float(re.search(r"pseudotime: Spearman ([\d.]+)", printed)[1]) > 0.8
+    assert int(re.search(r"platforms: (\d+) of 30", printed)[1]) >= 27
     assert "<svg" in (tmp_path / "splicing/report.html").read_text()
 
 

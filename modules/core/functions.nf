@@ -29,6 +29,15 @@ def optionalFile(path) {
     return path ? file("${path}", glob: false, checkIfExists: true) : []
 }
 
+// The parameters that are set, each as its file.
+def givenFiles(parameters) {
+    return parameters.findAll { _name, path -> path }.collectEntries { name, path -> [name, optionalFile(path)] }
+}
+
+def filesIn(folder, names) {
+    return names.collectEntries { key, name -> [key, folder.resolve(name)] }
+}
+
 // A file as a sample sheet names it: absolute, a URL, or relative to the sheet.
 def sheetFile(sheet, path) {
     return path ==~ /(\/|~\/|\w+:\/\/).*/ ? file(path, glob: false) : sheet.resolveSibling(path).normalize()

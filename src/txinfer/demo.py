@@ -15,7 +15,13 @@ def demo(
 ) -> None:
     """Simulate small inputs with known truth, run every analysis, and say how much was recovered."""
     typer.echo("The first run after an install also compiles, for about a minute.", err=True)
-    for name, run in (("splicing", _splicing), ("trophic", _trophic), ("pseudotime", _pseudotime)):
+    analyses = {
+        "splicing": _splicing,
+        "trophic": _trophic,
+        "pseudotime": _pseudotime,
+        "platforms": _platforms,
+    }
+    for name, run in analyses.items():
         recovered = run(outdir / f"{name}_input", outdir / name, seed, threads)
         typer.echo(f"{name}: {recovered}\n  report: {outdir / name / 'report.html'}")
 
@@ -55,3 +61,18 @@ def _pseudotime(inputs: Path, results: Path, seed: int, threads: int | None) -> 
         f"Spearman {correlation:.2f} with the true times; "
         f"95% intervals hold the truth for {cells:.0%} of cells and {genes:.0%} of genes"
     )
+
+
+def _platforms(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
+    from txinfer import platforms
+    from txinfer.platforms import demo as simulated
+
+    truth = simulated.prepare(inputs, seed).labels.set_index("sample")["subtype"]
+    tables = {"array": simulated.ARRAY, "rnaseq": simulated.RNASEQ, "labels": simulated.LABELS}
+    platforms.fit(results, seed=seed, threads=threads, **{key: inputs / name for key, name in tables.items()})
+    found = platforms.apply(
+        results, inputs / simulated.NEW, results / "new_samples", platform="rnaseq"
+    ).predictions
+    assert found is not None
+    right = (found["prediction"] == found["sample"].map(truth)).sum()
+    return f"{right} of {len(found)} new RNA-seq samples given their true subtype"

@@ -14,7 +14,9 @@ StartFinder = Callable[[Iterable[list[str]]], int | None]
 """Given the first rows of a file, which of them starts the table?"""
 
 MOST_TITLE_ROWS = 100
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
+_VALUE = re.compile(rf"(?i){NUMBER.pattern}|#?n/?a|nan|null|-?inf|")
 _SEPARATORS = "\t,;| "
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
 
@@ -41,6 +43,23 @@ def locate(head: bytes, find_start: StartFinder) -> Start | None:
             rows = (split(line.group(), separator) for line in lines[index:])
             return Start(separator, next(rows), next(filter(any, rows), []), index + 1, *lines[index].span())
     return None
+
+
+def numbers_header(rows: Iterable[list[str]]) -> int | None:
+    """A `StartFinder` for a matrix: the first row of names that has as wide a row with numbers below it."""
+    filled = [(index, cells) for index, cells in enumerate(rows) if any(cells)]
+    for (index, cells), (_, below) in itertools.pairwise(filled):
+        named, width = sum(map(bool, cells)), len(cells)
+        is_whole = named >= 2 and named >= sum(map(bool, below)) - 1 and len(below) in (width, width + 1)
+        is_split = not any(";" in cell for cell in cells)  # else the commas are decimal marks
+        if is_whole and is_split and any(map(is_value, below[1:])) and not cells[0].startswith("# "):
+            return index
+    return None
+
+
+def is_value(cell: str) -> bool:
+    """A number, or what stands for a missing one."""
+    return bool(_VALUE.fullmatch(cell))
 
 
 def is_blank(head: bytes) -> bool:

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 Arguments = ParamSpec("Arguments")
 
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0b62a4", "#d55e00", "#009e73", "#7b5ea7", "#9aa5ae"
-PAGE_WIDTH = 10
 
+_PAGE_WIDTH = 10
 _STYLE: Any = {
     "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE]),
     "axes.spines.right": False,
@@ -31,6 +31,13 @@ _STYLE: Any = {
     "text.parse_math": False,  # a gene's name may hold a $
     "text.usetex": False,
 }
+
+
+def panels(height: float, rows: int, columns: int, top: float = 0.3, **spacing: Any) -> tuple[Figure, Any]:
+    """`height` and `top` are inches. Margins are fixed, since finding them takes longer than the drawing."""
+    figure = Figure((_PAGE_WIDTH, height))
+    margins = {"left": 0.07, "right": 0.98, "bottom": 0.5 / height, "top": 1 - top / height}
+    return figure, figure.subplots(rows, columns, squeeze=False, gridspec_kw=margins | spacing).ravel()
 
 
 def as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Markup]:

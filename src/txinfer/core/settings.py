@@ -2,18 +2,26 @@
 
 import dataclasses
 import math
+from collections.abc import Iterable
 from enum import StrEnum
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from txinfer.core.errors import InputError, listing
 
+Where = str | PathLike[str]
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Preset(StrEnum):
     DEFAULT = "default"
     PUBLISHED = "published"
+
+
+class Scale(StrEnum):
+    LOG = "log"
+    LINEAR = "linear"
 
 
 def setting(
@@ -40,6 +48,11 @@ def choose(kind: type[Choice], value: object, flag: str) -> Choice:
         raise InputError(f"{flag} is '{value}'", fix=f"Give one of {listing(kind)}") from None
 
 
+def as_path(given: Any) -> Any:
+    """A file's name as a path; a data frame or None as it is."""
+    return Path(given) if isinstance(given, str | PathLike) else given
+
+
 def from_keywords(options: dict[str, Any], *kinds: Any) -> tuple[Any, ...]:
     """One of each kind of settings, from a Python function's keywords. A file may be given as text."""
     unknown = options.keys() - {field.name for kind in kinds for field in dataclasses.fields(kind)}
@@ -48,10 +61,16 @@ def from_keywords(options: dict[str, Any], *kinds: Any) -> tuple[Any, ...]:
 
     def value(field: dataclasses.Field[Any]) -> Any:
         given = options.get(field.name, field.default)
-        return Path(given) if given is not None and Path in get_args(field.type) else given
+        return as_path(given) if Path in get_args(field.type) else given
 
     return tuple(kind(**{field.name: value(field) for field in dataclasses.fields(kind)}) for kind in kinds)
 
 
 def comma_list(text: str | None) -> list[str]:
     return [part.strip() for part in (text or "").split(",") if part.strip()]
+
+
+def words(given: str | Iterable[str] | None) -> list[str] | None:
+    """The names in an option that may repeat, each time with a list; None if there are none."""
+    texts = [given] if isinstance(given, str) else [] if given is None else given
+    return [word for text in texts for word in comma_list(text)] or None

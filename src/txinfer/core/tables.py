@@ -124,21 +124,28 @@ def find_column(header: Sequence[str], *names: str) -> int | None:
     return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
 
 
-def read_table(source: Source, find_start: StartFinder, expected: str) -> Table:
+def read_table(
+    source: Source,
+    find_start: StartFinder,
+    expected: str,
+    unwrap: Callable[[bytes], tuple[bytes, int]] = lambda content: (content, 0),
+) -> Table:
     """Read from the row that `find_start` picks among the first rows; that also settles the separator.
 
     A file of nothing but blank and comment lines gives an empty table. Any other file without such a
-    row is an error that describes what was `expected`.
+    row is an error that describes what was `expected`. `unwrap` takes the table out of a text that holds
+    more, and says how many lines came before it.
     """
     with open_source(source) as stream:
         content = stream.read()
-        suffix = source.suffix.lower()
+        suffix, skipped = source.suffix.lower(), 0
         try:
             if suffix in _WORKBOOKS:
                 found = _from_workbook(content, find_start)
             elif suffix == ".parquet":
                 found = _from_parquet(content, find_start)
             else:
+                content, skipped = unwrap(content)
                 found = _from_text(content, find_start)
         except (pa.ArrowException, csv.Error, _UnreadableError) as error:
             raise unreadable(source, error) from error
@@ -147,7 +154,7 @@ def read_table(source: Source, find_start: StartFinder, expected: str) -> Table:
     columns, first_line = found
     if not columns:
         return Table(str(source), [], np.empty(0, dtype=np.int64))
-    table = trimmed(str(source), columns, np.arange(len(columns[0])) + first_line)
+    table = trimmed(str(source), columns, np.arange(len(columns[0])) + first_line + skipped)
     while not pc.max(pc.binary_length(table.columns[-1])).as_py():
         table.columns.pop()
     return table
@@ -201,6 +208,20 @@ def read_result(
 
 def write_table(frame: pd.DataFrame, target: Path | IO[str], header: bool = True) -> None:
     frame.to_csv(target, sep="\t", index=False, header=header, lineterminator="\n", na_rep="NA")
+
+
+def write_matrix(frame: pd.DataFrame, target: Path) -> None:
+    """A frame of numbers with its index, in full precision. Arrow spells them ten times as fast as pandas."""
+    values = frame.to_numpy(np.float64)
+    with target.open("w", encoding="utf-8") as stream:
+        write_table(pd.DataFrame(columns=[frame.index.name, *frame.columns]), stream)
+        names = csv.writer(stream, delimiter="\t", lineterminator="\t")
+        for name, row in zip(frame.index, values, strict=True):
+            cells = pa.array(row, from_pandas=True).cast(pa.string()).fill_null("NA")
+            names.writerow([name])
+            stream.write(
+                pc.binary_join(pa.ListArray.from_arrays([0, len(row)], cells), "\t")[0].as_py() + "\n"
+            )
 
 
 _Found = tuple[list[Any], int]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from txinfer.core.arrays import Floats
+from txinfer.core.settings import Scale
 from txinfer.core.work import Work
 from txinfer.pseudotime.inference import infer
 from txinfer.pseudotime.model.checks import OK
@@ -17,7 +18,7 @@ from txinfer.pseudotime.preparation import UNMEASURED, Prepared
 from txinfer.pseudotime.results.files import Results, write_results
 from txinfer.pseudotime.results.store import SAVED_DRAWS, SavedFit, write_fit
 from txinfer.pseudotime.results.tables import Tabulator, cells_table
-from txinfer.pseudotime.settings import Engine, FitSettings, Scale
+from txinfer.pseudotime.settings import Engine, FitSettings
 
 log = logging.getLogger(__name__)
 

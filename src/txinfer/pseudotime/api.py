@@ -3,13 +3,12 @@
 Expression may be a file, a data frame or an AnnData. Files are written only with `outdir`.
 """
 
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from txinfer.core.settings import from_keywords
+from txinfer.core.settings import Where, as_path, from_keywords
 from txinfer.pseudotime import steps
 from txinfer.pseudotime.inputs.sources import is_annotated
 from txinfer.pseudotime.results.files import Results
@@ -17,15 +16,13 @@ from txinfer.pseudotime.settings import FitSettings, InputSettings, OutputSettin
 
 __all__ = ["Results", "fit", "place", "timings"]
 
-Where = str | PathLike[str]
-
 _FITTING = PanelSettings, InputSettings, FitSettings, OutputSettings
 
 
 def fit(source: Any, outdir: Where | None = None, *, threads: int | None = None, **options: Any) -> Any:
     """Order the cells. Returns `Results`; or, for an AnnData, a copy with them in `obs` and `uns`."""
-    source = _as_path(source)
-    results = steps.fit(source, _as_path(outdir), from_keywords(options, *_FITTING), threads)
+    source = as_path(source)
+    results = steps.fit(source, as_path(outdir), from_keywords(options, *_FITTING), threads)
     return _annotated(source, results.cells, results.genes) if _is_anndata(source) else results
 
 
@@ -39,22 +36,18 @@ def timings(
     **options: Any,
 ) -> Results:
     """When genes switch or peak, on the time in the column `pseudotime` of `times`, or else of `source`."""
-    known = _as_path(source if times is None else times), pseudotime
-    return steps.fit(_as_path(source), _as_path(outdir), from_keywords(options, *_FITTING), threads, known)
+    known = as_path(source if times is None else times), pseudotime
+    return steps.fit(as_path(source), as_path(outdir), from_keywords(options, *_FITTING), threads, known)
 
 
 def place(
     fit: Where, source: Any, outdir: Where | None = None, *, threads: int | None = None, **options: Any
 ) -> Any:
     """New cells on the fit in a folder. Returns their table; or, for an AnnData, a copy with it in `obs`."""
-    source = _as_path(source)
+    source = as_path(source)
     settings = from_keywords(options, InputSettings, OutputSettings)
-    cells = steps.place(Path(fit), source, _as_path(outdir), settings, threads)
+    cells = steps.place(Path(fit), source, as_path(outdir), settings, threads)
     return _annotated(source, cells, None) if _is_anndata(source) else cells
-
-
-def _as_path(value: Any) -> Any:
-    return Path(value) if isinstance(value, str | PathLike) else value
 
 
 def _is_anndata(source: Any) -> bool:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar
 
-from txinfer.core.settings import Preset, check_ranges, choose, setting
+from txinfer.core.settings import Preset, Scale, check_ranges, choose, setting
 
 MOST_MARKERS = 200
 MOST_CELLS_SAMPLED_BY_DEFAULT = 5000
@@ -16,11 +16,6 @@ class Engine(StrEnum):
     NATIVE = "native"
     STAN = "stan"
     LAPLACE = "laplace"
-
-
-class Scale(StrEnum):
-    LOG = "log"
-    LINEAR = "linear"
 
 
 MOST_CELLS = {Engine.NATIVE: 50_000, Engine.STAN: 5000, Engine.LAPLACE: 5_000_000}

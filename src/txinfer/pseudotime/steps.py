@@ -10,13 +10,14 @@ import pandas as pd
 
 from txinfer.core.errors import InputError
 from txinfer.core.report import REPORT, write_report
+from txinfer.core.settings import Scale
 from txinfer.core.work import Work, working_in
 from txinfer.pseudotime.inputs.panel import read_panel
 from txinfer.pseudotime.inputs.sources import Source, is_annotated, read_expression, read_times
 from txinfer.pseudotime.preparation import prepare
 from txinfer.pseudotime.results.files import ALL_FILES, ANNOTATED, PLOTS, Results, write_rounded
 from txinfer.pseudotime.results.store import SAVED_FIT, read_fit
-from txinfer.pseudotime.settings import FitSettings, InputSettings, OutputSettings, PanelSettings, Scale
+from txinfer.pseudotime.settings import FitSettings, InputSettings, OutputSettings, PanelSettings
 
 Settings = tuple[PanelSettings, InputSettings, FitSettings, OutputSettings]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError, listing, near_names
-from txinfer.pseudotime.settings import Scale
+from txinfer.core.settings import Scale
 
 _HIGHEST_LOG = 45  # a qPCR has no more cycles
 

@@ -1,7 +1,5 @@
 """Some genes of a table that has cells in its rows or in its columns. The other genes are never parsed."""
 
-import itertools
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from txinfer.core.blocks import LargeTable
+from txinfer.core.delimited import NUMBER, is_value, numbers_header
 from txinfer.core.errors import InputError
 from txinfer.core.tables import find_column
 from txinfer.pseudotime.inputs.expression import Expression, find_genes
@@ -16,25 +15,11 @@ from txinfer.pseudotime.inputs.expression import Expression, find_genes
 CELL_COLUMNS = ("cell", "cell_id", "cell_name", "barcode", "cell_barcode")
 
 _EXPECTED = "a table of cells by genes, or of genes by cells, with a header"
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_VALUE = re.compile(rf"(?i){_NUMBER.pattern}|#?n/?a|nan|null|-?inf|")
 _MOST_NAME_COLUMNS = 4
 
 
-def _find_header(rows: Iterable[list[str]]) -> int | None:
-    """The first row of names that has as wide a row with numbers below it."""
-    filled = [(index, cells) for index, cells in enumerate(rows) if any(cells)]
-    for (index, cells), (_, below) in itertools.pairwise(filled):
-        named, width = sum(map(bool, cells)), len(cells)
-        is_whole = named >= 2 and named >= sum(map(bool, below)) - 1 and len(below) in (width, width + 1)
-        is_split = not any(";" in cell for cell in cells)  # else the commas are decimal marks
-        if is_whole and is_split and any(map(_VALUE.fullmatch, below[1:])) and not cells[0].startswith("# "):
-            return index
-    return None
-
-
 def from_table(path: Path, genes: Sequence[str]) -> Expression:
-    table = LargeTable(path, _find_header, _EXPECTED)
+    table = LargeTable(path, numbers_header, _EXPECTED)
     folded = {gene.casefold() for gene in genes}
     if folded.intersection(name.casefold() for name in table.first):
         return _cells_in_rows(table, genes)
@@ -46,7 +31,7 @@ def _cells_in_rows(table: LargeTable, genes: Sequence[str]) -> Expression:
     spelt = [table.first[column] for column in columns]
     named = find_column(table.first, *CELL_COLUMNS)
     # A first column of fractions is another gene; and one of repeated text, a label.
-    is_gene = 0 in columns or (_NUMBER.fullmatch(table.below[0]) and not table.below[0].isdigit())
+    is_gene = 0 in columns or (NUMBER.fullmatch(table.below[0]) and not table.below[0].isdigit())
     names: list[str] = []
     values = [np.empty((len(genes), 0))]
     for block in table.blocks([*columns, named or 0] if (named or 0) not in columns else columns):
@@ -60,7 +45,7 @@ def _cells_in_rows(table: LargeTable, genes: Sequence[str]) -> Expression:
 def _cells_in_columns(table: LargeTable, genes: Sequence[str], folded: set[str]) -> Expression:
     """Genes may be named in any of the columns of text with which the table begins."""
     below = table.below[:_MOST_NAME_COLUMNS]
-    labels = 1 + max((index for index, cell in enumerate(below) if not _VALUE.fullmatch(cell)), default=0)
+    labels = 1 + max((index for index, cell in enumerate(below) if not is_value(cell)), default=0)
     rows, seen = table.rows(labels, lambda names: not folded.isdisjoint(name.casefold() for name in names))
     source = str(table.path)
     if not len(rows):

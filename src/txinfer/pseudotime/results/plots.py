@@ -1,4 +1,4 @@
-"""The plots of a fit. Margins are fixed, because Matplotlib's own layout takes longer than the drawing."""
+"""The plots of a fit."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from txinfer.core.arrays import Floats
-from txinfer.core.plots import BLUE, GREEN, GREY, ORANGE, PAGE_WIDTH, PURPLE, as_svg
+from txinfer.core.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, as_svg, panels
 from txinfer.pseudotime.model import priors
 from txinfer.pseudotime.model.chains import Chains
 from txinfer.pseudotime.model.summaries import evenly
@@ -20,12 +20,6 @@ _COLUMNS = 4
 _CELLS = "#7b8790"
 
 
-def _figure(height: float, rows: int, columns: int, left: float = 0.07, **spacing: Any) -> tuple[Figure, Any]:
-    figure = Figure((PAGE_WIDTH, height))
-    margins = {"left": left, "right": 0.98, "bottom": 0.5 / height, "top": 1 - 0.3 / height}
-    return figure, figure.subplots(rows, columns, squeeze=False, gridspec_kw=margins | spacing).ravel()
-
-
 def _short(gene: str) -> str:
     return gene if len(gene) <= _LONGEST_LABEL else f"{gene[: _LONGEST_LABEL - 1]}…"
 
@@ -34,9 +28,9 @@ def _short(gene: str) -> str:
 def expression(genes: pd.DataFrame, curves: pd.DataFrame, times: Floats, values: Floats) -> Figure:
     """`values` is [gene, cell], for the rows of `genes`."""
     rows = -(-len(genes) // _COLUMNS)
-    figure, panels = _figure(1.75 * rows + 0.4, rows, _COLUMNS, left=0.05, hspace=0.5, wspace=0.22)
+    figure, axes = panels(1.75 * rows + 0.4, rows, _COLUMNS, left=0.05, hspace=0.5, wspace=0.22)
     shown = evenly(len(times), 2000)
-    for panel, gene, row in zip(panels, genes.to_dict("records"), values, strict=False):
+    for panel, gene, row in zip(axes, genes.to_dict("records"), values, strict=False):
         curve, colour = curves[curves["gene"] == gene["gene"]], _COLOURS[gene["kind"]]
         panel.plot(
             times[shown], row[shown], ".", color=_CELLS, markersize=4, markeredgewidth=0, rasterized=True
@@ -48,7 +42,7 @@ def expression(genes: pd.DataFrame, curves: pd.DataFrame, times: Floats, values:
         panel.axvline(gene["time"], color=colour, linewidth=0.8, linestyle=":")
         panel.set_title(_short(gene["gene"]), y=1.0)
         panel.locator_params(nbins=3)
-    for panel in panels[len(genes) :]:
+    for panel in axes[len(genes) :]:
         panel.remove()
     figure.supxlabel("pseudotime", fontsize=9, y=0.05 / figure.get_figheight())
     return figure
@@ -56,7 +50,7 @@ def expression(genes: pd.DataFrame, curves: pd.DataFrame, times: Floats, values:
 
 @as_svg
 def gene_times(genes: pd.DataFrame, span: tuple[float, float]) -> Figure:
-    figure, (panel,) = _figure(0.24 * len(genes) + 0.9, 1, 1, left=0.15)
+    figure, (panel,) = panels(0.24 * len(genes) + 0.9, 1, 1, left=0.15)
     rows = np.arange(len(genes))
     for kind, colour in _COLOURS.items():
         if (own := (genes["kind"] == kind).to_numpy()).any():
@@ -71,14 +65,14 @@ def gene_times(genes: pd.DataFrame, span: tuple[float, float]) -> Figure:
 @as_svg
 def prior_and_posterior(names: list[str], own_priors: Floats, draws: Floats) -> Figure:
     """`own_priors` is [gene, strength or time, field], and `draws` [draw, gene, strength or time]."""
-    figure, panels = _figure(0.3 * len(names) + 0.9, 1, 2, left=0.15, wspace=0.08)
+    figure, axes = panels(0.3 * len(names) + 0.9, 1, 2, left=0.15, wspace=0.08)
     reach = np.quantile(draws[:, :, priors.STRENGTH], [0.002, 0.998], axis=0)
     ranges = {
         priors.TIME: (0.0, 1.0),
         priors.STRENGTH: (min(reach.min(), 0) * 1.1, max(reach.max(), 0) * 1.1),
     }
     labels = ("time, from 0 to 1", "strength (k, or b of a peak)")
-    for panel, label, (column, limits) in zip(panels, labels, ranges.items(), strict=True):
+    for panel, label, (column, limits) in zip(axes, labels, ranges.items(), strict=True):
         edges = np.linspace(*limits, 121)
         middles = (edges[1:] + edges[:-1]) / 2
         for row, (link, family, mean, sd) in enumerate(own_priors[:, column]):
@@ -90,14 +84,14 @@ def prior_and_posterior(names: list[str], own_priors: Floats, draws: Floats) -> 
                 outline = row + 0.4 - 0.85 * density / max(density.max(), 1e-300)
                 panel.fill_between(middles, row + 0.4, outline, color=colour, alpha=alpha, linewidth=0)
         panel.set(xlim=limits, ylim=(len(names) - 0.5, -0.5), xlabel=label, yticks=[])
-    panels[0].set_yticks(range(len(names)), map(_short, names))
+    axes[0].set_yticks(range(len(names)), map(_short, names))
     return figure
 
 
 @as_svg
 def orderings(draws: NDArray[np.float32], consistency: NDArray[np.float32], states: Any) -> Figure:
     """The cells are in order of pseudotime in all three."""
-    figure, (ranks, pairs) = _figure(4.2, 1, 2, wspace=0.25, right=0.96)
+    figure, (ranks, pairs) = panels(4.2, 1, 2, wspace=0.25, right=0.96)
     cells = len(consistency)
     shown, extent = evenly(cells, 400), (0, cells, 0, cells)
     order = draws[evenly(len(draws), 100)].argsort(axis=1).argsort(axis=1)[:, shown] / cells
@@ -117,7 +111,7 @@ def orderings(draws: NDArray[np.float32], consistency: NDArray[np.float32], stat
 
 @as_svg
 def convergence(chains: Chains, slowest: int, name: str) -> Figure:
-    figure, (heights, trace, lags) = _figure(2.5, 1, 3, wspace=0.25)
+    figure, (heights, trace, lags) = panels(2.5, 1, 3, wspace=0.25)
     shown = evenly(chains.log_density.shape[1], 300)
     heights.plot(shown, chains.log_density[:, shown].T, linewidth=0.5)
     heights.set(title="Log density of each chain", xlabel="draw")
@@ -133,7 +127,7 @@ def convergence(chains: Chains, slowest: int, name: str) -> Figure:
 
 @as_svg
 def placed(cells: pd.DataFrame, span: tuple[float, float]) -> Figure:
-    figure, (intervals, counts) = _figure(3.2, 1, 2)
+    figure, (intervals, counts) = panels(3.2, 1, 2)
     shown = cells.sort_values("pseudotime").iloc[rows := evenly(len(cells), 300)]
     intervals.vlines(rows + 1, shown["lower"], shown["upper"], GREY, linewidth=0.8)
     intervals.plot(rows + 1, shown["pseudotime"], ".", markersize=4)

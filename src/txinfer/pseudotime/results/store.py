@@ -9,10 +9,10 @@ import numpy as np
 from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError
 from txinfer.core.provenance import read_record
+from txinfer.core.settings import Scale
 from txinfer.pseudotime.markers import Kind, Marker
 from txinfer.pseudotime.model.priors import Model, build_model, parameter_names
 from txinfer.pseudotime.model.scaling import Scaling
-from txinfer.pseudotime.settings import Scale
 
 SAVED_FIT = "fit.json"
 FORMAT_VERSION = 1

@@ -1,0 +1,27 @@
+include { flagged ; quoted } from '../core/functions'
+
+process PLATFORMS_APPLY {
+    label 'cohort'
+
+    input:
+    path model, stageAs: 'model/*'
+    path table, stageAs: 'table/*'
+    path gene_map, stageAs: 'gene_map/*'
+    val options
+    val source
+
+    output:
+    path 'results/*', emit: files
+    path 'results/run.json', emit: record
+
+    script:
+    """
+    platforms-apply model ${quoted(table)} ${flagged('--gene-map', gene_map)} -o results ${options}
+    """
+
+    stub:
+    """
+    mkdir results
+    echo '{}' > results/run.json
+    """
+}

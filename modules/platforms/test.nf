@@ -1,0 +1,26 @@
+include { flagged } from '../core/functions'
+
+process PLATFORMS_TEST {
+    label 'cohort'
+
+    input:
+    tuple path(array, stageAs: 'array/*'), path(rnaseq, stageAs: 'rnaseq/*'), path(labels, stageAs: 'labels/*'), path(gene_map, stageAs: 'gene_map/*')
+    val options
+    val source
+
+    output:
+    path 'results/*', emit: files
+    path 'results/run.json', emit: record
+
+    script:
+    """
+    platforms-test ${flagged('--array', array)} ${flagged('--rnaseq', rnaseq)} ${flagged('--labels', labels)} ${flagged('--gene-map', gene_map)} \\
+        -o results ${options}
+    """
+
+    stub:
+    """
+    mkdir results
+    echo '{}' > results/run.json
+    """
+}

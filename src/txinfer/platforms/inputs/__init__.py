@@ -1,0 +1,1 @@
+"""Reading matrices and labels as they come."""

@@ -1,0 +1,1 @@
+"""Classifiers, and choosing a method by cross-validation."""

@@ -1,0 +1,1 @@
+"""Normalizations as scikit-learn transformers. A matrix is samples by genes."""

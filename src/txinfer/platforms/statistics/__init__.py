@@ -1,0 +1,1 @@
+"""Moderated t-tests and voom, on matrices of samples by genes."""

@@ -1,0 +1,1 @@
+"""The published experiments, on any samples that were measured on both platforms."""
