@@ -11,7 +11,7 @@ workflow PSEUDOTIME {
     main:
     markers = optionalFile(params.markers)
     fitting = options(params.subMap('preset', 'engine', 'detection_limit', 'draws', 'max_draws', 'max_r_hat', 'interval', 'seed'), [:])
-    defaults = options(params.subMap('up', 'down', 'transient', 'switch', 'layer', 'scale'), params.subMap('write_h5ad'))
+    defaults = options(params.subMap('up', 'down', 'transient', 'switch', 'layer', 'scale', 'blanks'), params.subMap('write_h5ad'))
 
     PSEUDOTIME_CHECK(sheet, markers, "${fitting} ${defaults}", source)
     jobs = PSEUDOTIME_CHECK.out.samples

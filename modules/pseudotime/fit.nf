@@ -9,17 +9,19 @@ process PSEUDOTIME_FIT {
     val source
 
     output:
-    tuple val(id), path("fits/${id}"), emit: folder
+    // A copy, since Nextflow would publish no file of a folder that is an output too.
+    tuple val(id), path("summary/${id}"), emit: folder
     path "fits/${id}/**", emit: files
 
     script:
     """
     pseudotime-fit ${quoted(table)} ${flagged('--markers', markers)} -o fits/${id} --threads ${task.cpus} ${options}
+    mkdir -p summary/${id} && cp fits/${id}/{cells.tsv,genes.tsv,diagnostics.tsv,run.json} summary/${id}
     """
 
     stub:
     """
-    mkdir -p fits/${id}
+    mkdir -p fits/${id} summary/${id}
     touch fits/${id}/cells.tsv
     """
 }

@@ -68,8 +68,8 @@ def _platforms(inputs: Path, results: Path, seed: int, threads: int | None) -> s
     from txinfer.platforms import demo as simulated
 
     truth = simulated.prepare(inputs, seed).labels.set_index("sample")["subtype"]
-    tables = {"array": simulated.ARRAY, "rnaseq": simulated.RNASEQ, "labels": simulated.LABELS}
-    platforms.fit(results, seed=seed, threads=threads, **{key: inputs / name for key, name in tables.items()})
+    array, rnaseq, labels = (inputs / name for name in (simulated.ARRAY, simulated.RNASEQ, simulated.LABELS))
+    platforms.fit(results, array=array, rnaseq=rnaseq, labels=labels, seed=seed, threads=threads)
     found = platforms.apply(
         results, inputs / simulated.NEW, results / "new_samples", platform="rnaseq"
     ).predictions

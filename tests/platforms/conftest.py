@@ -11,7 +11,7 @@ def cohort():
 
 @pytest.fixture(scope="session")
 def training(cohort):
-    """`fit`'s keywords: 45 arrays and 45 other samples by RNA-seq. The last 30 samples are left for holdouts."""
+    """`fit`'s keywords: 45 arrays and 45 other samples by RNA-seq. The last 30 are held out."""
     return {
         "array": cohort.array.iloc[:, :45],
         "rnaseq": cohort.rnaseq.iloc[:, 45:90],

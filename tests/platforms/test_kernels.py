@@ -107,7 +107,9 @@ def test_the_forest_predicts_as_scikit_learns_does():
         RandomForestClassifier(500, random_state=0).fit(values[:200], classes[:200]).predict(values[200:])
     )
     assert (forest.predict(values[:200]) == classes[:200]).all()
-    assert (forest.predict(values[200:]) == theirs).mean() > 0.93
+    ours = forest.predict(values[200:])
+    assert (ours == theirs).mean() > 0.85  # it may try another number of genes
+    assert (ours == classes[200:]).mean() > (theirs == classes[200:]).mean() - 0.03
     assert kappa(classes[200:], theirs) == pytest.approx(cohen_kappa_score(classes[200:], theirs))
 
 

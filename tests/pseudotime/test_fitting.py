@@ -107,6 +107,22 @@ def test_each_kind_of_bad_marker_is_flagged(named):
     }
 
 
+def test_cells_without_a_trajectory_are_said_to_have_none(truth, named):
+    rng = np.random.default_rng(0)
+    results = pseudotime.fit(truth.expression.apply(rng.permutation), **named(truth), **QUICK)
+    assert set(results.cells["status"]) == {"unreliable: the markers share no trend"}
+    assert not results.gene_order["significant"].any()
+
+
+def test_a_narrow_prior_that_wins_over_the_cells_is_flagged(truth):
+    hours = pd.Series(96 * truth.cell_times, truth.expression.index).mask(truth.cell_times > 0.99, np.inf)
+    for time, check in ((0.3, "contradicts its prior time"), (96 * truth.gene_times[2], "ok")):
+        results = pseudotime.timings(
+            truth.expression, pseudotime=hours, up="UP3", time={"UP3": (time, 0.1)}, **QUICK
+        )
+        assert results.genes["check"][0] == check
+
+
 def test_a_shift_below_zero_changes_nothing_but_is_not_ouijas(truth, named):
     plain, shifted = (pseudotime.fit(truth.expression - by, **named(truth), **QUICK) for by in (0, 8))
     assert shifted.cells["pseudotime"].to_list() == pytest.approx(plain.cells["pseudotime"], abs=0.02)
@@ -119,7 +135,7 @@ def test_missing_values_and_users_text(truth, named, tmp_path):
     table.iloc[4] = np.nan
     table = table.rename(columns={"UP1": "<script>$a^$é"})
     options = named(truth) | {"up": ["<script>$a^$é", "UP3", "UP5"]}
-    results = pseudotime.fit(table, tmp_path, **options, **QUICK)
+    results = pseudotime.fit(table, tmp_path, blanks="missing", **options, **QUICK)
     assert correlation(results, truth.cell_times) > 0.88
     assert results.cells.loc[4, "status"] == "no marker was measured"
     assert results.cells["pseudotime"].count() == len(table) - 1
@@ -165,6 +181,8 @@ def test_placed_cells_match_their_fit_and_ignore_each_other(truth, fitted, tmp_p
     assert alone.iloc[0].to_dict() == together.iloc[77].to_dict()
     with pytest.raises(InputError, match="far outside the fit's range"):
         pseudotime.place(folder, 2**truth.expression)
+    with pytest.raises(InputError, match="of its range in the fit"):
+        pseudotime.place(folder, (truth.expression + truth.expression.min()) / 2)
     with pytest.raises(InputError, match="holds a fit"):
         pseudotime.place(folder, truth.expression, folder)
 

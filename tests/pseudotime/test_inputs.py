@@ -122,14 +122,24 @@ def test_results_go_into_a_copy_of_the_anndata(tmp_path, truth, named, txinfer):
         (lambda table: table.rename(index={"001": "NA"}), ["Sox2"], "several cells are named 'NA'"),
         (lambda table: table.replace({2: "low"}), ["Sox2"], "'low' is not a finite number"),
         (lambda table: table.replace({2: -np.inf}), ["Sox2"], "'-inf' is not a finite number"),
+        (lambda table: 28 - table.abs(), ["Sox2"], "look like a qPCR's Ct"),
+        (lambda table: table.replace({0: -999}), ["Sox2"], "-999 lies far below"),
+        (lambda table: table.replace({0: np.nan}), ["Sox2"], "25% of the markers' values are blank"),
         (lambda table: table * 8, ["Sox2"], "raw counts"),
-        (lambda table: table * 101, ["Sox2"], "do not look logged.*--scale linear"),
+        (lambda table: table * [[1], [101], [1], [1]], ["Sox2"], "do not look logged.*--scale linear"),
     ],
 )
 def test_bad_tables(tmp_path, transposed, change, genes, message):
     (change(TABLE).T if transposed else change(TABLE)).to_csv(tmp_path / "t.csv")
     with pytest.raises(InputError, match=message):
         read(tmp_path / "t.csv", genes)
+
+
+def test_blanks_for_undetected_and_columns_about_the_genes(tmp_path):
+    TABLE.replace({0: np.nan}).T.assign(Length=4000, gc_content=0.4).to_csv(tmp_path / "t.csv")
+    assert (
+        read(tmp_path / "t.csv", ["Sox2"], blanks="undetected").values[0].tolist() == TABLE["Sox2"].tolist()
+    )
 
 
 def test_a_linear_scale_is_logged():
@@ -152,6 +162,8 @@ def test_a_marker_table_and_options_say_the_same(tmp_path):
         Marker("C", Kind.TRANSIENT),
     ]
     assert read_panel(PanelSettings(markers=tmp_path / "m.csv")) == wanted
+    assert read_panel(PanelSettings(markers=pd.DataFrame(wanted))) == wanted
+    assert read_panel(PanelSettings("A", "B", "C", time={"A": (0.3, 0.05)}, strength={"B": 12})) == wanted
     assert read_panel(PanelSettings("A, A", "B", "C", time="a=0.3:0.05", strength=["B=12"])) == wanted
 
 

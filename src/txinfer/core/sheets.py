@@ -72,8 +72,12 @@ def read_sheet(sheet: Path, file_columns: Sequence[str], files_may_repeat: bool 
     return rows
 
 
-def read_frame(sheet: Path, known_columns: Sequence[str], expected: str) -> pd.DataFrame:
+def read_frame(sheet: Path | pd.DataFrame, known_columns: Sequence[str], expected: str) -> pd.DataFrame:
     """Any sheet whose header has one of the known columns, as text. The index is each row's line."""
+    if isinstance(sheet, pd.DataFrame):
+        named = find_column(list(map(str, sheet.columns)), *known_columns) is not None
+        text = (sheet if named else sheet.reset_index(names=known_columns[0])).astype("str").fillna("")
+        return text.rename(columns=str).set_axis(range(1, len(text) + 1))
     table = read_table(
         sheet, first_row(lambda cells: find_column(cells, *known_columns) is not None), expected
     )

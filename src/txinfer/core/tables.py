@@ -32,6 +32,10 @@ _NO_NUMBER = pa.array(["", "na", "n/a", "#n/a", "nan", "-nan", "null"])
 _NUMBER = r"^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|nan)$"
 # R writes 100000 as 1e+05 and spreadsheets add .0 or ,00; but 1.000 may mean a thousand, so it is refused.
 _WHOLE_NUMBER = r"^(\d{1,15}([.,]00?)?|\d([.,]\d+)?[eE]\+?(0?\d|1[0-4]))$"
+_GENE_ANNOTATION = re.compile(
+    r"chr(om(osome)?)?|start|end|strand|width|(gene|effective)?length|entrez.*|geneid|gc(content)?"
+    r"|(base)?means?|median|average|total|sd|variance|ncells|dispersions?(norm)?"
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,9 @@ class Table:
         self.require(valid, column, label, "is not a whole number of 0 or more", fix)
         return np.asarray(numbers, dtype=np.int64)
 
-    def amounts(self, columns: range, labels: Sequence[str], signed: bool = False) -> NDArray[np.float64]:
+    def amounts(
+        self, columns: Sequence[int], labels: Sequence[str], signed: bool = False
+    ) -> NDArray[np.float64]:
         """[column, row]: numbers, from 0 up unless `signed`, with NaN where a cell is empty or NA."""
         cells = pa.concat_arrays([self.columns[column] for column in columns])
         try:
@@ -116,6 +122,11 @@ def _spelt_numbers(cells: Any) -> NDArray[np.float64]:
 def column_key(header: str) -> str:
     """A header as it is compared: `Fastq 1`, `FASTQ-1` and `fastq_1` are the same column."""
     return re.sub(r"[\W_]+", "", header).casefold()
+
+
+def is_gene_annotation(header: str) -> bool:
+    """Is this a column about the genes, as featureCounts, RSEM and others put beside the samples?"""
+    return bool(_GENE_ANNOTATION.fullmatch(column_key(header)))
 
 
 def find_column(header: Sequence[str], *names: str) -> int | None:

@@ -64,4 +64,5 @@ def _about_samples(
     platform: str, scale: str | None = None, **options: Any
 ) -> tuple[kinds.Platform, Scale | None, kinds.GeneSettings]:
     given = choose(Scale, scale, "--scale") if scale else None
-    return choose(kinds.Platform, platform, "--platform"), given, *from_keywords(options, kinds.GeneSettings)
+    (genes,) = from_keywords(options, kinds.GeneSettings)
+    return choose(kinds.Platform, platform, "--platform"), given, genes

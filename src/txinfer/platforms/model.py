@@ -62,11 +62,12 @@ class Model:
         if fits.mean() < 0.5:
             first = int(np.argmin(fits))
             raise InputError(
-                f"{(~fits).sum():,} of {len(fits):,} samples do not fit the model, whose {platform} table was "
+                f"{(~fits).sum():,} of {len(fits):,} samples do not fit the model, "
+                f"whose {platform} table was "
                 f"{self.scales.get(platform, 'absent')}. '{matrix.samples[first]}': {status[first]}",
                 file=matrix.file,
-                fix="Check --platform and --scale. If the unit, the laboratory or the preprocessing is another, "
-                "run `calibrate` on some dozens of such samples first",
+                fix="Check --platform and --scale. If the unit, the laboratory or the preprocessing "
+                "is another, run `calibrate` on some dozens of such samples first",
             )
         normalized = np.full_like(values, np.nan)
         normalized[fits] = self.normalizer.transform(platform, values[fits])

@@ -1,4 +1,4 @@
-"""Every setting of the platforms analysis with its default, flags and bounds. No numeric library is imported."""
+"""Every platforms setting with its default, flags and bounds. No numeric library is imported."""
 
 from dataclasses import dataclass
 from enum import StrEnum

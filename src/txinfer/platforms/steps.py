@@ -178,9 +178,10 @@ def apply(
         matrix = read_for_model(source, platform, scale, genes, model.genes)
         if not scale and not model.normalizer.published and matrix.scale is not model.scales[platform]:
             raise InputError(
-                f"the values look {matrix.scale}, but the model's {platform} table was {model.scales[platform]}",
+                f"the values look {matrix.scale}, "
+                f"but the model's {platform} table was {model.scales[platform]}",
                 file=matrix.file,
-                fix="Give them as they were in training; or, if they differ only by log2(x + 1), say so with --scale",
+                fix="Give them as in training; or, if they differ only by log2(x + 1), give --scale",
             )
         values, status = model.apply(matrix)
         normalized = _write_normalized(work, model.genes, matrix.samples, values, np.isnan(matrix.values))

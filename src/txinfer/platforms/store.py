@@ -86,9 +86,8 @@ def _model(about: dict[str, Any], arrays: dict[str, Any]) -> Model:
         chains[platform] = [_STEPS[step.pop("step")](**step) for step in stored["steps"]]
         for index, step in enumerate(chains[platform]):
             prefix = f"{name}.{index}."
-            vars(step).update(
-                {key.removeprefix(prefix): arrays[key][()] for key in arrays if key.startswith(prefix)}
-            )
+            for key in (key for key in arrays if key.startswith(prefix)):
+                setattr(step, key.removeprefix(prefix), arrays[key][()])
     if arrays["reference"].shape[1] != len(about["genes"]):
         raise ValueError("its two files do not belong together")
     normalizer = Normalizer(

@@ -115,8 +115,8 @@ def _check_balance(samples: pd.DataFrame) -> list[str]:
     if (shares.iloc[:, 0] - shares.iloc[:, 1]).abs().sum() / 2 < 0.3:
         return []
     return [
-        "The platforms hold the classes in very different shares. Methods that match each gene across platforms "
-        "then remove true differences, and a classifier may lean on the platform."
+        "The platforms hold the classes in very different shares. Methods that match each gene "
+        "across them then remove true differences, and a classifier may lean on the platform."
     ]
 
 

@@ -20,6 +20,8 @@ from txinfer.pseudotime.results.store import SAVED_DRAWS, SavedFit, write_fit
 from txinfer.pseudotime.results.tables import Tabulator, cells_table
 from txinfer.pseudotime.settings import Engine, FitSettings
 
+_NO_TREND = "unreliable: the markers share no trend"
+
 log = logging.getLogger(__name__)
 
 
@@ -39,6 +41,10 @@ def analyse(
     results = _results(tabulator, times)
     for gene, check in results.genes.loc[results.genes["check"] != OK, ["gene", "check"]].head(10).to_numpy():
         log.warning("Marker %s: %s", gene, check)
+    if not data.cells.all():
+        log.warning("%d of %d cells were left out.", (~data.cells).sum(), len(data.cells))
+    if fit.cells is not None and not tabulator.has_trend:
+        log.warning("The order of the cells is %s.", _NO_TREND)
     if fit.cells is not None and direction_is_arbitrary(problem.markers):
         log.warning("No marker says which way time runs. Name a gene with --up, --down or --time.")
     if work:
@@ -71,7 +77,8 @@ def _results(tabulator: Tabulator, times: Floats) -> Results:
     if fit.cells is not None and fit.cell_draws is not None:
         fitted = np.array(tabulator.fitted_cells)
         ordering = order_cells(times, fit.cell_draws.reshape(-1, len(times)))
-        status = np.where(data.cells, "approximate" if fit.engine is Engine.LAPLACE else OK, UNMEASURED)
+        verdict = "approximate" if fit.engine is Engine.LAPLACE else OK
+        status = np.where(data.cells, verdict if tabulator.has_trend else _NO_TREND, UNMEASURED)
         cells = cells_table(data.expression.cells, data.cells, fit.cells, data.span, status)
         cells.insert(
             len(cells.columns) - 1, "state", pd.Series(ordering.states, np.flatnonzero(data.cells), "Int64")

@@ -30,12 +30,19 @@ def timings(
     source: Any,
     outdir: Where | None = None,
     *,
-    pseudotime: str,
+    pseudotime: str | pd.Series,
     times: Any = None,
     threads: int | None = None,
     **options: Any,
 ) -> Results:
-    """When genes switch or peak, on the time in the column `pseudotime` of `times`, or else of `source`."""
+    """When genes switch or peak, on the time in the column `pseudotime` of `times`, or else of `source`.
+
+    Returns `Results`, for an AnnData too.
+    """
+    if isinstance(pseudotime, pd.Series):
+        times, pseudotime = pseudotime.to_frame("pseudotime"), "pseudotime"
+    if not isinstance(pseudotime, str):
+        raise TypeError("pseudotime must be a column's name, or a series indexed by cell")
     known = as_path(source if times is None else times), pseudotime
     return steps.fit(as_path(source), as_path(outdir), from_keywords(options, *_FITTING), threads, known)
 

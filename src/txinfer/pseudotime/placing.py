@@ -12,6 +12,7 @@ from txinfer.pseudotime.results.store import SavedFit
 from txinfer.pseudotime.results.tables import cells_table
 
 _FAR = 2.0
+_ENOUGH_TO_JUDGE = 30
 
 
 def place_cells(fit: SavedFit, expression: Expression, mass: float, threads: int | None) -> pd.DataFrame:
@@ -27,6 +28,11 @@ def place_cells(fit: SavedFit, expression: Expression, mass: float, threads: int
             f"and {(~is_measured).sum():,} have no measured marker",
             file=expression.source,
             fix="Normalise these cells as the fitted ones were",
+        )
+    if placed.sum() >= _ENOUGH_TO_JUDGE and np.nanmax(share[:, placed]) < 1.1 / _FAR:
+        cause = f"no marker in any cell reaches {1.1 / _FAR:.0%} of its range in the fit"
+        raise InputError(
+            cause, file=expression.source, fix="Normalise and log these cells as the fitted ones were"
         )
     scaled = fit.scaling.apply(expression.values[:, placed])
     times = cell_times(fit.model, fit.draws, scaled, fit.bins, mass, None, threads)[0]

@@ -81,4 +81,6 @@ def _require_genes(source: str, usable: int, needed: int, left_out: dict[str, st
     if usable < needed:
         reasons = f" ({listing(f'{gene}: {why}' for gene, why in left_out.items())})" if left_out else ""
         cause = f"{usable} of the markers can be used{reasons}, and at least {needed} must be"
-        raise InputError(cause, file=source, fix="Name more genes that change in these cells")
+        raise InputError(
+            cause, file=source, fix="Name more genes that change in these cells, above their detection limit"
+        )

@@ -1,12 +1,12 @@
 """Every pseudotime setting with its default, flags and bounds. No numeric library is imported."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar
 
-from txinfer.core.settings import Preset, Scale, check_ranges, choose, setting
+from txinfer.core.settings import Preset, Scale, check_ranges, choose, setting, words
 
 MOST_MARKERS = 200
 MOST_CELLS_SAMPLED_BY_DEFAULT = 5000
@@ -16,6 +16,11 @@ class Engine(StrEnum):
     NATIVE = "native"
     STAN = "stan"
     LAPLACE = "laplace"
+
+
+class Blanks(StrEnum):
+    MISSING = "missing"
+    UNDETECTED = "undetected"
 
 
 MOST_CELLS = {Engine.NATIVE: 50_000, Engine.STAN: 5000, Engine.LAPLACE: 5_000_000}
@@ -37,16 +42,23 @@ class PanelSettings:
         help="A table of 'gene' and 'kind', and priors: 'time', 'strength' and their '_sd'.",
     )
     time: list[str] | None = setting(
-        None, "--time", help="Priors on when genes switch or peak, from 0 to 1, as GENE=MEAN or GENE=MEAN:SD."
+        None,
+        "--time",
+        help="Priors on when genes switch or peak, in units of the pseudotime, as GENE=MEAN or GENE=MEAN:SD.",
     )
     strength: list[str] | None = setting(
         None, "--strength", help="Priors on how sharply they do, in the same form. 5 is gentle, 25 is steep."
     )
 
     def __post_init__(self) -> None:
+        for name in ("time", "strength"):
+            if isinstance(given := getattr(self, name), Mapping):  # from Python: a mean, or a mean and an sd
+                pairs = {
+                    gene: prior if isinstance(prior, Sequence) else [prior] for gene, prior in given.items()
+                }
+                setattr(self, name, [f"{gene}={':'.join(map(str, prior))}" for gene, prior in pairs.items()])
         for name in ("up", "down", "transient", "switch", "time", "strength"):
-            given: str | Sequence[str] | None = getattr(self, name)
-            setattr(self, name, [given] if isinstance(given, str) else None if given is None else list(given))
+            setattr(self, name, words(getattr(self, name)))
 
 
 @dataclass
@@ -63,9 +75,17 @@ class InputSettings:
         show_default="log, and values that do not look it are refused",
         help="Use the values as they are (log), or take log2(x + 1) of them (linear).",
     )
+    blanks: Blanks | None = setting(
+        None,
+        "--blanks",
+        case_sensitive=False,
+        show_default="missing, and asked for where they may be undetected",
+        help="What empty and NA values mean.",
+    )
 
     def __post_init__(self) -> None:
         self.scale = self.scale and choose(Scale, self.scale, "--scale")
+        self.blanks = self.blanks and choose(Blanks, self.blanks, "--blanks")
 
 
 @dataclass

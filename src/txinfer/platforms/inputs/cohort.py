@@ -143,7 +143,8 @@ def _on_shared_genes(cohort: Cohort) -> Cohort:
 def announced(matrix: Matrix) -> Matrix:
     gaps = int(np.isnan(matrix.values).sum())
     matrix.decisions.append(
-        f"{len(matrix.keys):,} genes are used and {len(matrix.left_out):,} left out; {gaps:,} values are missing."
+        f"{len(matrix.keys):,} genes are used and {len(matrix.left_out):,} left out; "
+        f"{gaps:,} values are missing."
     )
     log.info("%s: %s", matrix.platform, " ".join(matrix.decisions))
     return matrix

@@ -21,7 +21,7 @@ NO_GENE = {"", "?", "-", "---", "NA", "N/A", "NAN", "NULL"}
 
 
 def gene_key(name: str) -> str:
-    """Without letter case, an Ensembl version or TCGA's `|Entrez id`; and a date as the symbol that it was."""
+    """Without letter case, an Ensembl version or TCGA's `|Entrez id`; a date as the symbol that it was."""
     key = name.strip().upper().partition("|")[0]
     if match := _ENSEMBL.fullmatch(key):
         return match[1]
@@ -37,7 +37,7 @@ def gene_key(name: str) -> str:
 
 
 def read_gene_map(path: Path) -> dict[str, str]:
-    """From the first column to the column of symbols, or else to the second. An id of several genes has none."""
+    """From the first column to that of symbols, or else the second. An id of several genes has none."""
     starts = first_row(lambda cells: sum(map(bool, cells)) >= 2)
     table = read_table(path, starts, "a table of ids and genes", without_metadata)
     if len(table) < 2:

@@ -38,10 +38,12 @@ class Labels:
             )
         by_name = given.to_dict()
         alike = given.set_axis(given.index.map(_loosely))
-        alike = alike[alike.groupby(level=0).transform("nunique") == 1].to_dict()
+        by_likeness = alike[alike.groupby(level=0).transform("nunique") == 1].to_dict()
         listed = set(self.table.index)
         samples = [sample for matrix in cohort.values() for sample in matrix.samples]
-        values = [by_name.get(each) if each in listed else alike.get(_loosely(each)) for each in samples]
+        values = [
+            by_name.get(each) if each in listed else by_likeness.get(_loosely(each)) for each in samples
+        ]
         if not any(values):
             raise InputError(
                 f"no sample has a value: the sheet names {listing(self.table.index[:3])}, and the tables "
@@ -63,12 +65,8 @@ class Labels:
 
 
 def read_labels(source: Path | pd.DataFrame) -> Labels:
-    if isinstance(source, pd.DataFrame):
-        file, table = "the labels", source.astype("str").fillna("").rename(columns=str)
-        if find_column(list(table.columns), *_NAME_COLUMNS) is None:
-            table = table.assign(sample=source.index.astype("str"))
-    else:
-        file, table = str(source), read_frame(source, _NAME_COLUMNS, "a sheet with 'sample' and the labels")
+    file = "the labels" if isinstance(source, pd.DataFrame) else str(source)
+    table = read_frame(source, _NAME_COLUMNS, "a sheet with 'sample' and the labels")
     names = table.columns[find_column(list(table.columns), *_NAME_COLUMNS) or 0]
     return Labels(file, table.set_index(names).drop(columns="", errors="ignore"))
 

@@ -33,7 +33,7 @@ class Matrix:
     """Genes, each with its reason."""
 
     def with_genes(self, keys: Sequence[str], names: Sequence[str], reason: str) -> "Matrix":
-        """These genes in this order, with NaN for those that it lacks. Its others are left out for `reason`."""
+        """These genes in this order, with NaN for any that it lacks. Others are left out for `reason`."""
         places, wanted = {key: place for place, key in enumerate(self.keys)}, set(keys)
         columns = np.array([places.get(key, -1) for key in keys])
         values = np.take(self.values, columns, axis=1)

@@ -11,7 +11,7 @@ import pandas as pd
 from txinfer.core.arrays import Floats
 from txinfer.core.delimited import is_value, numbers_header
 from txinfer.core.errors import InputError, listing
-from txinfer.core.tables import column_key, read_table
+from txinfer.core.tables import column_key, is_gene_annotation, read_table
 from txinfer.platforms.settings import Axis
 
 _EXPECTED = "a table of genes by samples, or of samples by genes, with a header"
@@ -21,10 +21,6 @@ _GENE_NAME = re.compile(
     r"(?i)ENS[A-Z]*G\d{6}|.*_at$|ILMN_\d|A_\d\d_P|(ACTB|GAPDH|TP53|MYC|EGFR|CDKN1A|RPL\d+)$"
 )
 _SAMPLE_NAME = re.compile(r"(?i)GSM\d|[SE]RR\d|TCGA[-.]|GTEX[-.]|sample|.*\.(cel|bam)\b")
-# Numbers about a gene that featureCounts, RSEM, cBioPortal and others put in front of the samples.
-_ANNOTATION = re.compile(
-    r"^(chr|chrom|chromosome|start|end|strand|width|(gene|effective)?length|entrez.*|geneid)$"
-)
 _MANY_GENES = 2000
 
 
@@ -65,9 +61,7 @@ def read_named_table(source: Path | pd.DataFrame) -> NamedTable:
 
     def is_text(column: int) -> bool:
         cells = [cell for cell in body.columns[column].take(sampled).to_pylist() if cell]
-        return 2 * sum(map(is_value, cells)) < len(cells) or bool(
-            _ANNOTATION.match(column_key(header[column]))
-        )
+        return 2 * sum(map(is_value, cells)) < len(cells) or is_gene_annotation(header[column])
 
     first, last = 1, len(header)
     while first < last and is_text(first):
@@ -112,7 +106,8 @@ def gene_axis(table: NamedTable, genes: Collection[str], samples: Collection[str
 def unknown_axis(table: NamedTable) -> InputError:
     rows = next(iter(table.row_names.values()))
     return InputError(
-        f"either the rows ({listing(rows[:2])}) or the columns ({listing(table.column_names[:2])}) may be the genes",
+        f"either the rows ({listing(rows[:2])}) "
+        f"or the columns ({listing(table.column_names[:2])}) may be the genes",
         file=table.file,
         fix="Give --genes-in rows or --genes-in columns",
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from txinfer.core.arrays import Ints
+from txinfer.core.arrays import Floats, Ints
 from txinfer.platforms.learning.classifiers import Paths, Split, best_step, folds, kappa, losses
 from txinfer.platforms.methods.normalizer import Normalizer, Samples
 from txinfer.platforms.settings import Classifier, Platform
@@ -46,7 +46,8 @@ def cross_validate(normalizer: Normalizer, kind: Classifier, training: Training,
     """The normalizer too is fitted without the held-out samples."""
     labelled, platforms = training.labelled, np.array(training.platforms)
     truth, class_count = training.classes[labelled], int(training.classes.max()) + 1
-    scores, fold_losses = {}, []
+    scores: dict[int, Floats] = {}
+    fold_losses = []
     for _, test in training.splits(seed):
         held = np.isin(np.arange(len(platforms)), labelled[test])
         parts = [

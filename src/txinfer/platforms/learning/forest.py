@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
+from scipy.stats import rankdata
 
 from txinfer.core.arrays import Floats, Ints
 from txinfer.core.kernels import kernel
@@ -34,12 +35,13 @@ class Forest(NamedTuple):
 def train_forest(values: Floats, classes: Ints, seed: int) -> Forest:
     """How many genes a split may try is tuned on the samples that each tree did not see."""
     by_gene, rng = np.ascontiguousarray(values.T), np.random.default_rng(seed)
-    order = by_gene.argsort(axis=1, kind="stable").astype(np.int32)
-    ranks = order.argsort(axis=1).astype(np.int32)
+    # Each sample's place in a gene's order, and a rank that ties share; small, to spare the cache.
+    ranks = np.empty((*by_gene.shape, 2), np.min_scalar_type(len(values)))
+    ranks[:, :, 0], ranks[:, :, 1] = rankdata(by_gene, "ordinal", axis=1), rankdata(by_gene, "min", axis=1)
     copies = rng.multinomial(len(values), np.full(len(values), 1 / len(values)), TREES)
     root, class_count = len(by_gene) ** 0.5, int(classes.max()) + 1
     forests = [
-        Forest(*_grow(by_gene, order, ranks, classes, copies, tried, rng), class_count)
+        Forest(*_grow(by_gene, ranks, classes, copies, tried, rng), class_count)
         for tried in sorted({min(max(round(root * factor), 1), len(by_gene)) for factor in (0.5, 1, 3)})
     ]
     rows = np.ascontiguousarray(values)
@@ -49,8 +51,7 @@ def train_forest(values: Floats, classes: Ints, seed: int) -> Forest:
 @kernel
 def _grow(
     by_gene: Floats,
-    order: NDArray[np.int32],
-    ranks: NDArray[np.int32],
+    ranks: NDArray[np.integer],
     classes: Ints,
     copies: Ints,
     tried: int,
@@ -61,7 +62,7 @@ def _grow(
     threshold, spans = np.zeros((trees, 2 * count)), np.zeros((2 * count, 2), np.int64)
     totals, below = np.zeros(classes.max() + 1), np.zeros(classes.max() + 1)
     present = np.zeros(count // 64 + 1, np.uint64)  # a node's ranks as bits, which reading in turn sorts
-    one = np.uint64(1)
+    ranked, one = np.zeros(count + 1, np.int64), np.uint64(1)
     for tree in range(trees):
         members = np.flatnonzero(copies[tree])
         spans[0, 1], node, nodes = len(members), 0, 1
@@ -71,34 +72,34 @@ def _grow(
             for place in range(first, last):
                 totals[classes[members[place]]] += copies[tree, members[place]]
             size, squares, best = totals.sum(), (totals * totals).sum(), 0.0
-            left[tree, node] = totals.argmax()
+            left[tree, node], lower, upper = totals.argmax(), 0, 0
             for draw in range(tried if squares < size * size else 0):
                 pick = draw + int(rng.random() * (len(pool) - draw))
                 pool[draw], pool[pick] = pool[pick], pool[draw]
                 g = pool[draw]
                 for place in range(first, last):
-                    rank = ranks[g, members[place]]
+                    rank = np.int64(ranks[g, members[place], 0])
+                    ranked[rank] = members[place]
                     present[rank >> 6] |= one << np.uint64(rank & 63)
                 below[:] = 0
-                low_size, low_squares, high_squares, earlier = 0.0, 0.0, squares, np.inf
+                low_size, low_squares, high_squares, earlier = 0.0, 0.0, squares, -1
                 for word in range(len(present)):
                     bits, present[word] = present[word], 0
                     while bits:
-                        sample = order[g, 64 * word + np.int64(trailing_zeros(bits))]
+                        sample = ranked[64 * word + np.int64(trailing_zeros(bits))]
                         bits &= bits - one
-                        value, k, weight = by_gene[g, sample], classes[sample], copies[tree, sample]
-                        if value > earlier:
+                        k, weight = classes[sample], copies[tree, sample]
+                        if earlier >= 0 and ranks[g, sample, 1] > ranks[g, earlier, 1]:
                             purity = low_squares / low_size + high_squares / (size - low_size)
                             if purity > best:
-                                middle = (earlier + value) / 2
-                                best, gene[tree, node] = purity, g
-                                threshold[tree, node] = middle if middle < value else earlier
+                                best, gene[tree, node], lower, upper = purity, g, earlier, sample
                         low_squares += weight * (2 * below[k] + weight)
                         high_squares -= weight * (2 * (totals[k] - below[k]) - weight)
                         below[k] += weight
-                        low_size, earlier = low_size + weight, value
+                        low_size, earlier = low_size + weight, sample
             if gene[tree, node] != _LEAF:
-                cut = first
+                low, high = by_gene[gene[tree, node], lower], by_gene[gene[tree, node], upper]
+                threshold[tree, node], cut = (low + high) / 2 if (low + high) / 2 < high else low, first
                 for place in range(first, last):
                     if by_gene[gene[tree, node], members[place]] <= threshold[tree, node]:
                         members[cut], members[place] = members[place], members[cut]

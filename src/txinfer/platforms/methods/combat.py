@@ -8,7 +8,7 @@ _ROUNDS = 200
 
 
 def location_and_scale(values: Floats, reference: Floats) -> tuple[Floats, Floats]:
-    """The shift and the factor that adjust each gene. One that is constant in either batch is only shifted."""
+    """The shift and the factor that adjust each gene. One that is constant in a batch is only shifted."""
     centre, spread, count = reference.mean(axis=0), reference.std(axis=0), len(values)
     shift, factor = centre - values.mean(axis=0), np.ones(values.shape[1])
     varies = (np.ptp(values, axis=0) > 0) & (np.ptp(reference, axis=0) > 0)

@@ -32,9 +32,9 @@ class Profile(NamedTuple):
 
 
 def _depth(values: Floats, typical: Floats) -> Floats:
-    ratios = np.ma.masked_invalid((np.exp2(values) - 1) / (np.exp2(typical) - 1))
-    depth = np.ma.median(np.ma.masked_equal(ratios, 0), axis=1).filled(1)
-    return depth[:, np.newaxis]
+    """Sample by sample, since each has its own genes without reads."""
+    ratios = (np.exp2(values) - 1) / (np.exp2(typical) - 1)
+    return np.array([[np.median(row[row > 0]) if (row > 0).any() else 1.0] for row in ratios])
 
 
 def learn_profile(values: Floats, evens_depth: bool) -> Profile:

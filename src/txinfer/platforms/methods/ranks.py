@@ -78,11 +78,11 @@ def to_quantiles(ranks: Floats, counts: Ints, targets: Floats) -> Floats:
 
 def mean_quantiles(rows: Floats) -> Floats:
     """The mean of the sorted rows. One with missing values is stretched to the full width."""
-    total, places = np.zeros(rows.shape[1]), np.linspace(0, 1, rows.shape[1])
+    total, places = np.zeros(rows.shape[1]), np.arange(rows.shape[1]) / max(rows.shape[1] - 1, 1)
     for row in rows:
         ordered = np.sort(row)
         if np.isnan(ordered[-1]):
             known = ordered[~np.isnan(ordered)]
-            ordered = np.interp(places, np.linspace(0, 1, len(known)), known)
+            ordered = np.interp(1 + places * (len(known) - 1), np.arange(1, len(known) + 1), known)
         total += ordered
     return total / len(rows)

@@ -56,7 +56,7 @@ def design_matrix(sides: Floats, covariates: Sequence[pd.Series]) -> Floats:
     design = np.column_stack([design, sides])
     if not 0 < sides.sum() < len(sides) or len(design) - np.linalg.matrix_rank(design) < 1:
         raise InputError(
-            f"{sides.sum():.0f} against {len(sides) - sides.sum():.0f} samples leave nothing to estimate noise from",
+            f"{sides.sum():.0f} against {len(sides) - sides.sum():.0f} samples are too few for a test",
             fix="Give more samples, or fewer covariates",
         )
     return design

@@ -13,7 +13,7 @@ _EFFECT_SD_LIMITS = (0.1, 4.0)
 
 
 class LinearFit(NamedTuple):
-    """One value for each gene. The effect is that of the design's last column, and NaN if it cannot be told."""
+    """A value for each gene. The effect is that of the design's last column, or NaN if it is unknown."""
 
     effect: Floats
     unscaled_sd: Floats
@@ -49,7 +49,7 @@ def fit_genes(values: Floats, design: Floats, weights: Floats | None = None) -> 
 
 
 def variance_prior(variance: Floats, freedom: Floats) -> tuple[float, float]:
-    """The scale and the degrees of freedom of the genes' true variances, from the moments of their logarithms."""
+    """The scale and degrees of freedom of the genes' true variances, by the moments of their logarithms."""
     floored = np.maximum(variance, 1e-5 * (np.median(variance) or 1))
     logs = np.log(floored) - special.digamma(freedom / 2) + np.log(freedom / 2)
     if len(logs) < 2:

@@ -25,7 +25,7 @@ def voom(counts: Floats, design: Floats | None = None, sizes: Floats | None = No
 
 
 def effective_sizes(counts: Floats) -> Floats:
-    """Library sizes that a few very abundant genes do not sway: by the median of ratios, where there is one."""
+    """Library sizes that a few abundant genes do not sway: by the median of ratios, where there is one."""
     totals, everywhere = np.nansum(counts, axis=1), (counts > 0).all(axis=0)
     if not everywhere.any():
         return totals

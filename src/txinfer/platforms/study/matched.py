@@ -63,10 +63,11 @@ def match(cohort: Cohort, labels: pd.Series, published: bool) -> tuple[Matched, 
     sizes = samples["label"][is_paired].value_counts() // 2
     used = is_paired & samples["label"].isin(sizes.index[sizes >= FEWEST_IN_A_CLASS])
     if samples["label"][used].nunique() < 2:
+        array, rnaseq = (listing(cohort[platform].samples[:2]) for platform in Platform)
         raise InputError(
-            f"{is_paired.sum() // 2} labelled samples are on both platforms (the arrays are "
-            f"{listing(cohort[Platform.ARRAY].samples[:2])}; the RNA-seq {listing(cohort[Platform.RNASEQ].samples[:2])})",
-            fix=f"The study needs two classes of {FEWEST_IN_A_CLASS} such samples, named alike in both tables",
+            f"{is_paired.sum() // 2} labelled samples are on both platforms "
+            f"(the arrays are {array}; the RNA-seq {rnaseq})",
+            fix=f"The study needs two classes of {FEWEST_IN_A_CLASS} such samples, named alike in both",
         )
     values = {}
     for platform, matrix in cohort.items():

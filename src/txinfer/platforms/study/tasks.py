@@ -75,7 +75,7 @@ def gather(results: Iterable[Tables]) -> dict[str, pd.DataFrame]:
 def rank_methods(kappas: pd.DataFrame) -> pd.DataFrame:
     """By mean kappa over classifiers and holdouts, at the mixed levels; with each one's gap to the best.
 
-    Repeats share their samples, so the gap's error has Nadeau and Bengio's correction for a holdout of a third.
+    Repeats share their samples, so the gap's error has Nadeau and Bengio's correction.
     """
     measured = kappas[kappas["reconstruction"] == "none"]
     mixed = measured[measured["percent"].between(1, 99)]

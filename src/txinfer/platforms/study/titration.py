@@ -38,7 +38,7 @@ def titrate(
     reconstructions = _reconstructions(values, seed)
     for platform in Platform:
         measured = fitted.transform(platform, data.on(platform)[holdout])
-        for way, reconstruct in {AS_MEASURED: np.asarray, **reconstructions}.items():
+        for way, reconstruct in reconstructions.items():
             seen, where = reconstruct(measured), {"holdout": platform.value, "reconstruction": way}
             for name, predict in classifiers.items():
                 yield (
@@ -78,4 +78,8 @@ def _reconstructions(values: Floats, seed: int) -> dict[str, Callable[[Floats], 
             independent.inverse_transform(independent.transform((samples - centre) @ axes.T)) @ axes + centre
         )
 
-    return {"pca": lambda samples: (samples - centre) @ axes.T @ axes + centre, "ica": through_ica}
+    return {
+        AS_MEASURED: lambda samples: samples,
+        "pca": lambda samples: (samples - centre) @ axes.T @ axes + centre,
+        "ica": through_ica,
+    }

@@ -88,7 +88,7 @@ def _dense(matrix: Any) -> Floats:
 def _stored_columns(stored: Any, columns: list[int]) -> Floats:
     """[column, row]. What is stored row by row is read some rows at a time.
 
-    Sparse matrices are sliced here, since the last anndata for pandas 3 on Python 3.11 cannot under SciPy 1.17.
+    Sparse matrices are sliced here, since anndata 0.12.6 cannot do it under SciPy 1.17.
     """
     if isinstance(stored, h5py.Dataset):
         step = max(1, _VALUES_AT_ONCE // stored.shape[1])

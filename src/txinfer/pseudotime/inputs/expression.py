@@ -9,8 +9,10 @@ import numpy as np
 from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError, listing, near_names
 from txinfer.core.settings import Scale
+from txinfer.pseudotime.settings import Blanks
 
 _HIGHEST_LOG = 45  # a qPCR has no more cycles
+_LOWEST_CT = 20  # log2 of a million, which no TPM passes
 
 
 @dataclass(frozen=True)
@@ -82,18 +84,48 @@ def on_log_scale(expression: Expression, scale: Scale | None) -> Expression:
     positive = values[values > 0]
     if scale is Scale.LOG or not len(positive):
         return expression
-    if (values == np.rint(values)).all():
+    if np.median(values) > _LOWEST_CT or (
+        values.max() > _LOWEST_CT and np.mean(values == values.max()) > 0.05
+    ):
+        cause = "the values look like a qPCR's Ct, which falls as expression rises"
+        fix = "Subtract them from the reference gene's Ct, or from the last cycle"
+    elif (values == np.rint(values)).all():
         cause = "the values are whole numbers, so they look like raw counts"
         fix = (
             "Divide each cell by its size and take the logarithm (scanpy: normalize_total and log1p), or "
             "name a --layer where that is done. If depth is even, --scale linear takes log2(x + 1)"
         )
     elif positive.max() > _HIGHEST_LOG and values.min() >= 0:
-        cause = f"the values reach {positive.max():g}, so they do not look logged"
-        fix = "Give --scale linear to take log2(x + 1)"
+        cell = expression.cells[np.nanargmax(expression.values) % len(expression.cells)]
+        cause = f"the values reach {positive.max():g}, in '{cell}', so they do not look logged"
+        fix = "If that is a cell, give --scale linear to take log2(x + 1)"
     else:
         return expression
     raise InputError(cause, file=expression.source, fix=f"{fix}; --scale log uses them as they are")
+
+
+def with_blanks(expression: Expression, meaning: Blanks | None) -> Expression:
+    """Blanks that mean "not detected" are strong evidence, so their meaning must not be guessed."""
+    values, blank = expression.values, np.isnan(expression.values)
+    lowest = np.where(blank, np.inf, values).min(axis=1, keepdims=True)
+    above = np.where(values > lowest, values, np.nan)
+    for gene, low, rest in zip(expression.genes, lowest[:, 0], above, strict=True):
+        if low <= -_HIGHEST_LOG and not np.isnan(rest).all() and np.nanmin(rest) - low > _HIGHEST_LOG:
+            fix = "If it stands for a missing or undetected value, leave it blank and give --blanks"
+            raise InputError(
+                f"{low:g} lies far below the other values of '{gene}'", file=expression.source, fix=fix
+            )
+    if meaning is Blanks.UNDETECTED:
+        return replace(expression, values=np.where(blank, np.minimum(lowest, 0), values))
+    in_part = blank[~blank.all(axis=1)][:, ~blank.all(axis=0)]
+    if meaning is None and in_part.sum() > 0.02 * in_part.size and not (values == 0).any():
+        raise InputError(
+            f"{in_part.mean():.0%} of the markers' values are blank and none is 0, "
+            "so blanks may mean 'not detected'",
+            file=expression.source,
+            fix="Give --blanks undetected, or --blanks missing if they were not measured",
+        )
+    return expression
 
 
 def refuse_negative(expression: Expression, why: str, fix: str) -> None:

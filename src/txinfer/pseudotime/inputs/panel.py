@@ -35,7 +35,7 @@ _MOST_STRENGTH = 1000
 
 def read_panel(settings: PanelSettings) -> list[Marker]:
     """The table's markers, then the options'. A prior that an option gives replaces the table's."""
-    markers = list(_from_table(settings.markers)) if settings.markers else []
+    markers = list(_from_table(settings.markers)) if settings.markers is not None else []
     markers += [Marker(gene, kind) for kind in Kind for gene in _words(getattr(settings, kind.value))]
     _check_size(len(markers), None)
     by_name: dict[str, Marker] = {}
@@ -71,8 +71,9 @@ def _check_size(count: int, file: Path | None) -> None:
         )
 
 
-def _from_table(path: Path) -> Iterator[Marker]:
-    table = read_frame(path, _GENE_COLUMNS, "a table with the columns 'gene' and 'kind'")
+def _from_table(source: Path) -> Iterator[Marker]:
+    table = read_frame(source, _GENE_COLUMNS, "a table with the columns 'gene' and 'kind'")
+    path = source if isinstance(source, Path) else None  # Python may give a data frame
     _check_size(len(table), path)
     header = list(table.columns)
     places = {

@@ -8,8 +8,8 @@ import pandas as pd
 
 from txinfer.core.blocks import LargeTable
 from txinfer.core.delimited import NUMBER, is_value, numbers_header
-from txinfer.core.errors import InputError
-from txinfer.core.tables import find_column
+from txinfer.core.errors import InputError, listing
+from txinfer.core.tables import find_column, is_gene_annotation
 from txinfer.pseudotime.inputs.expression import Expression, find_genes
 
 CELL_COLUMNS = ("cell", "cell_id", "cell_name", "barcode", "cell_barcode")
@@ -58,7 +58,10 @@ def _cells_in_columns(table: LargeTable, genes: Sequence[str], folded: set[str])
     places = find_genes(source, genes, names)
     width = max(index for index, cell in enumerate(table.first) if cell) + 1
     cells = table.first[labels:width]
-    values = rows.amounts(range(labels, width), cells, signed=True).T[places]
+    kept = [index for index, cell in enumerate(cells) if not is_gene_annotation(cell)]
+    values = rows.amounts(
+        [labels + index for index in kept], cells := [cells[i] for i in kept], signed=True
+    ).T[places]
     return Expression(source, cells, [names[place] for place in places], values)
 
 
@@ -77,6 +80,10 @@ def from_frame(frame: pd.DataFrame, genes: Sequence[str]) -> Expression:
     try:
         values = chosen.to_numpy(np.float64, na_value=np.nan).T
     except ValueError as error:
-        raise InputError(f"a marker is not numeric ({error})", file=source, fix="Give numbers") from error
+        raise InputError(
+            f"{listing(chosen.select_dtypes(exclude='number'))} is not numeric ({error})",
+            file=source,
+            fix="Give numbers",
+        ) from error
     cells = frame.index if named is None else frame.iloc[:, named]
     return Expression(source, list(map(str, cells)), list(map(str, chosen.columns)), values)

@@ -9,11 +9,13 @@ from txinfer.core.arrays import Floats
 from txinfer.pseudotime.markers import Marker
 from txinfer.pseudotime.model.cells import grid_weights
 from txinfer.pseudotime.model.curves import curves, expected
-from txinfer.pseudotime.model.density import even_grid
+from txinfer.pseudotime.model.density import even_grid, parameters_at, posterior
 from txinfer.pseudotime.model.fit import Problem
-from txinfer.pseudotime.model.priors import LOG_NORMAL, STRENGTH, TIME
+from txinfer.pseudotime.model.priors import LOG_NORMAL, STRENGTH, TIME, build_model
+from txinfer.pseudotime.model.scaling import Scaling
+from txinfer.pseudotime.model.search import Search, covariance_root
 
-OK = "ok"
+OK, WEAK = "ok", "follows time weakly or not at all"
 
 _BINS = 8
 _TOLERATED_MISFIT = 0.05
@@ -26,6 +28,10 @@ class Check(NamedTuple):
     """Spearman's correlation of the gene with the course that it should take."""
     misfit: float
     """The share of its variance that follows time but not its curve."""
+
+    @property
+    def follows_time(self) -> bool:
+        return self.verdict != WEAK and self.agreement > 0
 
 
 def check_markers(problem: Problem, best: Floats, draws: Floats) -> list[Check]:
@@ -53,12 +59,14 @@ def check_markers(problem: Problem, best: Floats, draws: Floats) -> list[Check]:
         z = agreement * np.sqrt(len(y) - 1)
         if z < -3:
             verdict = f"contradicts '{marker.kind}'"
-        elif conflict := _prior_conflict(marker, model.priors[own], draws[:, own]):
-            verdict = f"contradicts its prior {conflict}"
+        elif marker.time is not None and _time_conflicts(problem, gene, y, times):
+            verdict = "contradicts its prior time"
+        elif marker.strength and _strength_conflicts(model.priors[own][STRENGTH], draws[:, own][:, STRENGTH]):
+            verdict = "contradicts its prior strength"
         elif is_significant and misfit > _TOLERATED_MISFIT:
             verdict = "has another shape"
         elif z < 3 or agreement < 0.1:
-            verdict = "follows time weakly or not at all"
+            verdict = WEAK
         elif marker.is_transient and not 0.05 < draws[:, own][:, TIME].mean() < 0.95:
             verdict = "peaks at an end, like a switch"
         else:
@@ -82,13 +90,21 @@ def _misfit(y: Floats, predicted: Floats, times: Floats) -> tuple[float, bool]:
     return max(between - len(bins) * within, 0) / (len(y) * y.var() + 1e-12), bool(chance < 1e-4)
 
 
-def _prior_conflict(marker: Marker, priors: Floats, draws: Floats) -> str | None:
+def _time_conflicts(problem: Problem, gene: int, y: Floats, times: Floats) -> bool:
+    """The gene is fitted again without its priors, since a narrow one can hold it in a mode of its own."""
+    model, free_marker = problem.model, [Marker("", problem.markers[gene].kind)]
+    scaling = Scaling(np.zeros(1), np.ones(1), np.sqrt(model.least_variance[[gene]]), model.trace)
+    alone = build_model(free_marker, model.published, scaling)
+    density = posterior(alone, y[np.newaxis], times, 1)
+    free = Search(density, free_marker, y[np.newaxis]).mode_from(times).free
+    step = np.linalg.norm(covariance_root(density, free, 1)[TIME]) * np.eye(len(free))[TIME]
+    low, middle, high = parameters_at(alone, np.array([free - step, free, free + step]))[:, TIME]
+    _, _, mean, sd = model.priors[gene * model.width + TIME]
+    return bool(abs(middle - mean) > 3 * np.hypot(sd, (high - low) / 2))
+
+
+def _strength_conflicts(prior: Floats, draws: Floats) -> bool:
     """A posterior moves from its prior's mean by about the root of the variance that it loses."""
-    for name, column, given in (("time", TIME, marker.time), ("strength", STRENGTH, marker.strength)):
-        _, family, mean, sd = priors[column]
-        values = np.log(draws[:, column]) if family == LOG_NORMAL else draws[:, column]
-        if given is not None and abs(values.mean() - mean) > 3 * np.sqrt(
-            max(sd**2 - values.var(), sd**2 / 10)
-        ):
-            return name
-    return None
+    _, family, mean, sd = prior
+    values = np.log(draws) if family == LOG_NORMAL else draws
+    return bool(abs(values.mean() - mean) > 3 * np.sqrt(max(sd**2 - values.var(), sd**2 / 10)))

@@ -46,7 +46,7 @@ def orderings(markers: Sequence[Marker], expression: Floats, rng: np.random.Gene
 
 
 def rearranged(times: Floats, rng: np.random.Generator) -> Floats:
-    """An ordering with a stretch reversed, or its end moved to the front: how a wrong mode tends to differ."""
+    """An ordering with a stretch reversed, or its end moved to the front, as wrong modes tend to be."""
     times, (first, last) = even_times(times), np.sort(rng.uniform(-0.2, 1.2, 2).clip(0, 1))
     if rng.random() < 0.5:
         return (times + rng.random()) % 1

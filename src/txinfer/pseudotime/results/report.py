@@ -49,6 +49,7 @@ def write_fit_report(
         .to_dict("records"),
         pair_count=len(results.gene_order),
         significant_count=int(results.gene_order["significant"].sum()),
+        has_trend=cells is None or tabulator.has_trend,
         is_approximate=fit.engine is Engine.LAPLACE,
         is_arbitrary=cells is not None and direction_is_arbitrary(data.problem.markers),
         r_hat=results.diagnostics["r_hat"].max(),

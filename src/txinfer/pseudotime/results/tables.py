@@ -1,5 +1,6 @@
 """A fit's results as tables, in the user's units."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from txinfer.core.arrays import Flags, Floats
 from txinfer.pseudotime.inference import Inference
 from txinfer.pseudotime.markers import Kind
 from txinfer.pseudotime.model.chains import diagnose
-from txinfer.pseudotime.model.checks import check_markers
+from txinfer.pseudotime.model.checks import Check, check_markers
 from txinfer.pseudotime.model.curves import expected
 from txinfer.pseudotime.model.density import parameters_at
 from txinfer.pseudotime.model.priors import STRENGTH, TIME, parameter_names
@@ -51,6 +52,17 @@ class Tabulator:
     @property
     def fitted_cells(self) -> list[str]:
         return list(itertools.compress(self.data.expression.cells, self.data.cells))
+
+    @functools.cached_property
+    def checks(self) -> list[Check]:
+        sample = self.data.problem.part(_MOST_CHECKED_CELLS, np.random.default_rng(0))
+        return check_markers(
+            sample, parameters_at(sample.model, self.fit.landscape.best.free), self.fit.draws
+        )
+
+    @property
+    def has_trend(self) -> bool:
+        return any(check.follows_time for check in self.checks)
 
     def gene_times(self) -> Floats:
         """[draw, G]"""
@@ -102,9 +114,7 @@ class Tabulator:
                 table[f"{name}_{part}"] = getattr(summary, part)
         table["lowest"], table["highest"] = courses.min(axis=1), courses.max(axis=1)
         table["detection_limit"] = self.data.scaling.limit
-        sample = problem.part(_MOST_CHECKED_CELLS, np.random.default_rng(0))
-        checks = check_markers(sample, parameters_at(model, self.fit.landscape.best.free), self.fit.draws)
-        verdicts, table["agreement"], table["misfit"] = zip(*checks, strict=True)
+        verdicts, table["agreement"], table["misfit"] = zip(*self.checks, strict=True)
         reasons = {gene: f"left out: {why}" for gene, why in self.data.left_out.items()}
         table = table.reindex([marker.gene for marker in self.data.panel])
         table["check"] = pd.Series(dict(zip(self.fitted_genes, verdicts, strict=True)) | reasons)
@@ -116,13 +126,16 @@ class Tabulator:
         times, genes = self.gene_times(), np.array(self.fitted_genes)
         times = times[evenly(len(times), 4000)]
         order = np.argsort(times.mean(axis=0), kind="stable")
-        parts = []
+        parts, timed = [], np.array([check.follows_time for check in self.checks])
         for rank, earlier in enumerate(order):
             later = order[rank + 1 :]
             delays = times[:, later] - times[:, [earlier]]
             lower, upper = shortest_interval(delays, self.mass)
             columns = {"delay": delays.mean(axis=0), "lower": lower, "upper": upper}
-            columns |= {"probability": (delays > 0).mean(axis=0), "significant": lower > 0}
+            columns |= {
+                "probability": (delays > 0).mean(axis=0),
+                "significant": (lower > 0) & timed[earlier] & timed[later],
+            }
             parts.append(pd.DataFrame({"earlier": genes[earlier], "later": genes[later], **columns}))
         return pd.concat(parts, ignore_index=True)
 

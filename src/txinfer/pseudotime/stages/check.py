@@ -17,7 +17,7 @@ from txinfer.pseudotime.settings import Engine, FitSettings, InputSettings, Outp
 
 _TABLE_COLUMNS = ("expression", "table", "h5ad")
 _PANEL_COLUMNS = [*(kind.value for kind in Kind), "time", "strength"]
-_OPTION_COLUMNS = [*_PANEL_COLUMNS, "layer", "scale"]
+_OPTION_COLUMNS = [*_PANEL_COLUMNS, "layer", "scale", "blanks"]
 _RESERVED = ("report.html", "run.json", "summary.tsv")
 
 
@@ -50,7 +50,7 @@ def check(
                 name: ",".join(own) for name in _PANEL_COLUMNS if (own := getattr(panel, name))
             } | options
         try:
-            InputSettings(scale=options.get("scale"))  # type: ignore[arg-type]
+            InputSettings(scale=options.get("scale"), blanks=options.get("blanks"))  # type: ignore[arg-type]
             if "markers" not in row.files:  # that file is not staged here
                 named = {name: [options[name]] for name in _PANEL_COLUMNS if name in options}
                 read_panel(PanelSettings(**named, markers=None if has_panel else panel.markers))

@@ -15,7 +15,7 @@ from txinfer.core.report import write_report
 from txinfer.core.tables import read_result, write_table
 
 _OF_ONE_FIT = {"input", "markers", "up", "down", "switch", "transient", "time", "strength", "layer", "scale"}
-_OF_ONE_FIT |= {"engine", "approximate", "write_h5ad"}
+_OF_ONE_FIT |= {"blanks", "engine", "approximate", "write_h5ad"}
 
 
 def report(
