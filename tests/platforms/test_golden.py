@@ -14,9 +14,7 @@ LIMMA = {"logFC": "log_fold_change", "t": "t", "P.Value": "p_value", "adj.P.Val"
 
 @pytest.fixture(scope="module")
 def golden(data):
-    return lambda name: pd.read_table(
-        data / f"platforms/golden/{name}.tsv.gz", index_col=0, float_precision="round_trip"
-    )
+    return lambda name: pd.read_table(data / f"platforms/golden/{name}.tsv.gz", index_col=0)
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from txinfer.platforms.learning.classifiers import Paths, kappa
 from txinfer.platforms.learning.components import principal_axes
@@ -31,9 +31,10 @@ STEPS = [
 STEPS += [t.FeatureQuantileNormalizer, t.ReferenceComBat, t.TrainingDistributionMatcher]
 
 
-@parametrize_with_checks([step() for step in STEPS])
-def test_scikit_learns_own_checks(estimator, check):
-    check(estimator)
+@pytest.mark.parametrize("step", STEPS)
+def test_scikit_learns_own_checks(step):
+    results = check_estimator(step(), on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 40
 
 
 @given(seeds, st.integers(1, 30))
@@ -43,6 +44,7 @@ def test_ranks_with_ties_and_gaps(seed, width):
     assert (ranks_among(np.sort(rows), rows) == stats.rankdata(rows, axis=1) - 1).all()
     between = ranks_among(np.sort(rows), np.tile(np.linspace(-1, 7, 50), (4, 1)))
     assert (np.diff(between) >= 0).all()
+    rows = (rows - 2) * rng.choice([1, -1, 1 + 2e-16, 1 + 9e-16], rows.shape)
     rows[rng.random(rows.shape) < 0.2] = np.nan
     np.testing.assert_array_equal(row_ranks(rows), stats.rankdata(rows, axis=1, nan_policy="omit") - 1)
 

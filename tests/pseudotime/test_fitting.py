@@ -116,7 +116,7 @@ def test_cells_without_a_trajectory_are_said_to_have_none(truth, named):
 
 def test_a_narrow_prior_that_wins_over_the_cells_is_flagged(truth):
     hours = pd.Series(96 * truth.cell_times, truth.expression.index).mask(truth.cell_times > 0.99, np.inf)
-    for time, check in ((0.3, "contradicts its prior time"), (96 * truth.gene_times[2], "ok")):
+    for time, check in ((2, "contradicts its prior time"), (96 * truth.gene_times[2], "ok")):
         results = pseudotime.timings(
             truth.expression, pseudotime=hours, up="UP3", time={"UP3": (time, 0.1)}, **QUICK
         )

@@ -124,9 +124,9 @@ def test_results_go_into_a_copy_of_the_anndata(tmp_path, truth, named, txinfer):
         (lambda table: table.replace({2: -np.inf}), ["Sox2"], "'-inf' is not a finite number"),
         (lambda table: 28 - table.abs(), ["Sox2"], "look like a qPCR's Ct"),
         (lambda table: table.replace({0: -999}), ["Sox2"], "-999 lies far below"),
-        (lambda table: table.replace({0: np.nan}), ["Sox2"], "25% of the markers' values are blank"),
+        (lambda table: table.replace({0: np.nan}), ["Sox2", "Other"], "25% of the markers' values are blank"),
         (lambda table: table * 8, ["Sox2"], "raw counts"),
-        (lambda table: table * [[1], [101], [1], [1]], ["Sox2"], "do not look logged.*--scale linear"),
+        (lambda table: table * 101, ["Sox2"], "do not look logged.*--scale linear"),
     ],
 )
 def test_bad_tables(tmp_path, transposed, change, genes, message):

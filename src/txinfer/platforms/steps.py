@@ -9,6 +9,7 @@ import pandas as pd
 
 from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError
+from txinfer.core.parallel import one_blas_thread
 from txinfer.core.report import REPORT, write_report
 from txinfer.core.settings import Scale
 from txinfer.core.tables import write_matrix, write_table
@@ -78,6 +79,7 @@ def _write_account(work: Work, cohort: Cohort, samples: pd.DataFrame, template: 
     write_report(work.folder, __package__, template, parameters=work.parameters, samples=samples, **content)
 
 
+@one_blas_thread()
 def fit(
     outdir: Path,
     label: str | None,
@@ -193,6 +195,7 @@ def apply(
     return Results(samples, normalized, predictions)
 
 
+@one_blas_thread()
 def test(
     outdir: Path,
     group: str | None,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from txinfer.core.arrays import Floats
+from txinfer.core.parallel import one_blas_thread
 from txinfer.core.settings import Scale
 from txinfer.core.work import Work
 from txinfer.pseudotime.inference import infer
@@ -25,6 +26,7 @@ _NO_TREND = "unreliable: the markers share no trend"
 log = logging.getLogger(__name__)
 
 
+@one_blas_thread()
 def analyse(
     data: Prepared,
     settings: FitSettings,

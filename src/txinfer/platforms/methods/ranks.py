@@ -5,29 +5,59 @@ import numpy as np
 from txinfer.core.arrays import Floats, Ints
 from txinfer.core.kernels import inner_kernel, kernel
 
+_HIGHEST = 2**63 - 1
+
 
 def row_ranks(rows: Floats) -> Floats:
     """NaN has no rank."""
-    rows = np.ascontiguousarray(rows)
-    ranks = np.empty_like(rows)
-    for first in range(0, len(rows), step := max(1, 100_000 // rows.shape[1])):  # stays in the cache
+    return ranks_and_quantiles(rows)[0]
+
+
+def ranks_and_quantiles(rows: Floats) -> tuple[Floats, Floats]:
+    """And, from the same sorting, the mean of the sorted rows; which ends in NaN if any value is missing."""
+    rows, total = np.ascontiguousarray(rows), np.zeros(rows.shape[1])
+    ranks, step = np.empty_like(rows), max(1, 50_000 // rows.shape[1])  # stays in the cache
+    low_bits = (1 << rows.shape[1].bit_length()) - 1
+    for first in range(0, len(rows), step):
         part = rows[first : first + step]
-        _ranks(part, part.argsort(axis=1), ranks[first : first + step])
-    return ranks
+        keys = _keys(part, part.view(np.int64), low_bits)
+        keys.sort(axis=1)
+        _ranks(part, keys, low_bits, ranks[first : first + step], total)
+    return ranks, total / len(rows)
 
 
 @kernel
-def _ranks(rows: Floats, order: Ints, ranks: Floats) -> None:
-    width = rows.shape[1]
+def _keys(rows: Floats, bits: Ints, low_bits: int) -> Ints:
+    """Integers in the values' order, whose last bits are the column. They sort faster than argsort."""
+    keys = np.empty_like(bits)
     for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            key = bits[row, column] ^ ((bits[row, column] >> 63) & _HIGHEST)
+            keys[row, column] = ((_HIGHEST if np.isnan(rows[row, column]) else key) & ~low_bits) | column
+    return keys
+
+
+@kernel
+def _ranks(rows: Floats, keys: Ints, low_bits: int, ranks: Floats, total: Floats) -> None:
+    width = rows.shape[1]
+    order, ordered = np.empty(width, np.uint32), np.empty(width)
+    for row in range(len(rows)):
+        for place in range(width):
+            column = np.uint32(keys[row, place] & low_bits)
+            value, at = rows[row, column], place
+            while at > 0 and ordered[at - 1] > value:  # they differ only in the bits that the column took
+                order[at], ordered[at] = order[at - 1], ordered[at - 1]
+                at -= 1
+            order[at], ordered[at] = column, value
+        total += ordered
         first = 0
-        while first < width:
-            value, last = rows[row, order[row, first]], first
-            while last + 1 < width and rows[row, order[row, last + 1]] == value:
-                last += 1
-            for place in range(first, last + 1):
-                ranks[row, order[row, place]] = np.nan if np.isnan(value) else (first + last) / 2
-            first = last + 1
+        for last in range(width):
+            if last + 1 == width or ordered[last + 1] != ordered[last]:
+                rank = np.nan if np.isnan(ordered[last]) else (first + last) / 2
+                ranks[row, order[last]] = rank
+                for place in range(first, last):
+                    ranks[row, order[place]] = rank
+                first = last + 1
 
 
 @inner_kernel
@@ -68,11 +98,10 @@ def to_quantiles(ranks: Floats, counts: Ints, targets: Floats) -> Floats:
     for row in range(len(ranks)):
         target, stretch = targets[row if len(targets) > 1 else 0], last / max(counts[row] - 1, 1)
         for column in range(ranks.shape[1]):
-            if not np.isnan(ranks[row, column]):
-                place = min(max(ranks[row, column] * stretch, 0.0), last)
-                below = int(place)
-                step = target[min(below + 1, last)] - target[below]
-                ranks[row, column] = target[below] + (place - below) * step
+            place = ranks[row, column] * stretch
+            below = np.uint32(min(place, last) if place > 0 else 0.0)
+            step = target[np.uint32(min(below + 1, last))] - target[below]
+            ranks[row, column] = target[below] + (0.0 if place < 0 else place - below) * step
     return ranks
 
 

@@ -13,7 +13,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError
 from txinfer.platforms.methods.combat import location_and_scale
-from txinfer.platforms.methods.ranks import mean_quantiles, ranks_among, row_ranks, to_quantiles
+from txinfer.platforms.methods.ranks import (
+    mean_quantiles,
+    ranks_among,
+    ranks_and_quantiles,
+    row_ranks,
+    to_quantiles,
+)
 
 _HIGHEST_LOG = 100
 
@@ -93,6 +99,14 @@ class QuantileNormalizer(Step):
 
     def _transform(self, values: Floats) -> Floats:
         return _on_target(values, self.target_)
+
+    def fit_transform(self, X: Any, y: Any = None, reference: Any = None) -> Floats:
+        """Complete samples that are their own reference are sorted only once."""
+        values = self._checked(X, reset=True)
+        if reference is not None or np.isnan(values.sum()):
+            return self.fit(X, y, reference)._transform(values)
+        ranks, self.target_ = ranks_and_quantiles(values)
+        return to_quantiles(ranks, np.full(len(ranks), ranks.shape[1]), self.target_[np.newaxis])
 
 
 class QuantileZScore(ZScore):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from txinfer.core.parallel import ordered_map
+from txinfer.core.parallel import one_blas_thread, ordered_map
 from txinfer.core.progress import track
 from txinfer.core.report import REPORT, write_report
 from txinfer.core.tables import write_table
@@ -31,6 +31,7 @@ Settings = tuple[DataSettings, GeneSettings, StudySettings, RunSettings]
 _FILES = [*(f"{name}.tsv" for name in (*tasks.TABLES, "methods")), SAMPLES, LEFT_OUT, REPORT]
 
 
+@one_blas_thread()
 def study(
     outdir: Path, label: str | None, settings: Settings, threads: int | None
 ) -> dict[str, pd.DataFrame]:

@@ -84,12 +84,12 @@ def on_log_scale(expression: Expression, scale: Scale | None) -> Expression:
     positive = values[values > 0]
     if scale is Scale.LOG or not len(positive):
         return expression
-    if np.median(values) > _LOWEST_CT or (
-        values.max() > _LOWEST_CT and np.mean(values == values.max()) > 0.05
-    ):
+    is_whole, top = (values == np.rint(values)).all(), values.max()
+    is_high = np.median(values) > _LOWEST_CT or np.mean(values == top) > 0.05
+    if is_high and _LOWEST_CT < top <= _HIGHEST_LOG + 5 and not is_whole:
         cause = "the values look like a qPCR's Ct, which falls as expression rises"
         fix = "Subtract them from the reference gene's Ct, or from the last cycle"
-    elif (values == np.rint(values)).all():
+    elif is_whole:
         cause = "the values are whole numbers, so they look like raw counts"
         fix = (
             "Divide each cell by its size and take the logarithm (scanpy: normalize_total and log1p), or "
