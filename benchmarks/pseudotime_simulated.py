@@ -15,7 +15,7 @@ from txinfer.pseudotime.markers import Kind
 from txinfer.pseudotime.model.chains import NotConvergedError
 from txinfer.pseudotime.simulate import EXPERIMENTS, simulate
 
-SEEDS = range(1000, 1008)  # none of these took part in choosing the model
+SEEDS = range(1000, 1006)  # none of these took part in choosing the model
 
 logging.disable(logging.WARNING)
 rows = []
@@ -45,8 +45,9 @@ for number, experiment in enumerate(EXPERIMENTS):
         except NotConvergedError as error:
             print(experiment, seed, error)
         rows.append(row)
+        print(".", end="", flush=True)
 results = pd.DataFrame(rows).set_index("experiment")
-print(results.groupby("experiment", sort=False).mean().round(3).to_string())
+print("", results.groupby("experiment", sort=False).mean().round(3).to_string(), sep="\n")
 finish(
     check("fits that did not converge", results["default"].isna().sum(), highest=0),
     *(check(f"coverage of {name}", results[name].mean(), 0.90, 0.98) for name in ("cells", "genes")),

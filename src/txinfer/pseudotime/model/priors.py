@@ -19,7 +19,10 @@ SHARED_NAMES = ("phi", "beta0", "beta1", "h")
 DEFAULT_WIDTH, PUBLISHED_WIDTH = 8, 3
 
 RISING, FALLING, PEAKING = range(3)
-REAL, EXP, SOFTPLUS, UNIT = range(4)
+REAL, EXP, SOFTPLUS, UNIT, RAMP = range(5)
+"""Links. The last two both reach from 0 to 1, but a ramp is straight nearly to the ends. A switch near an end
+could as well be at it, and a link that stretches the ends makes a long tail of that, in which chains linger."""
+_RAMP_SLOPE, _RAMP_HALF = 4.0, 12.0
 FLAT, NORMAL, LOG_NORMAL, GAMMA = range(4)
 
 
@@ -75,10 +78,10 @@ def parameter_names(markers: Sequence[Marker], published: bool) -> list[str]:
     return [*names, *SHARED_NAMES] if published else names
 
 
-def _time_prior(marker: Marker, usual_sd: float) -> Prior:
+def _time_prior(marker: Marker, link: int, usual_sd: float) -> Prior:
     if marker.time is None:
-        return Prior(UNIT, NORMAL, 0.5, marker.time_sd or usual_sd)
-    return Prior(UNIT, NORMAL, marker.time, marker.time_sd or 0.1)
+        return Prior(link, NORMAL, 0.5, marker.time_sd or usual_sd)
+    return Prior(link, NORMAL, marker.time, marker.time_sd or 0.1)
 
 
 def _published(marker: Marker) -> list[Prior]:
@@ -86,7 +89,7 @@ def _published(marker: Marker) -> list[Prior]:
         strength = Prior(EXP, NORMAL, marker.strength or 50, marker.strength_sd or 10)
     else:
         strength = Prior(REAL, NORMAL, marker.sign * (marker.strength or 0), marker.strength_sd or 5)
-    return [strength, _time_prior(marker, 0.1 if marker.is_transient else 1), Prior(EXP, FLAT)]
+    return [strength, _time_prior(marker, UNIT, 0.1 if marker.is_transient else 1), Prior(EXP, FLAT)]
 
 
 def _default(marker: Marker) -> list[Prior]:
@@ -97,7 +100,7 @@ def _default(marker: Marker) -> list[Prior]:
     may_fall = marker.kind is Kind.SWITCH
     return [
         Prior(EXP, LOG_NORMAL, math.log(mean) - spread / 2, math.sqrt(spread)),
-        _time_prior(marker, 0.3),
+        _time_prior(marker, RAMP, 0.3),
         Prior(EXP, LOG_NORMAL, 0, 1.5 if may_fall else 0.7),
         Prior(EXP, LOG_NORMAL, 0, 2) if may_fall else Prior(UNIT, FLAT),
         Prior(EXP, LOG_NORMAL, math.log(0.3), 1),
@@ -145,6 +148,17 @@ def constrain(model: Model, free: Floats) -> tuple[Floats, Floats, float, Floats
             gradient[i] = 1.0
         elif link == SOFTPLUS:
             values[i], slopes[i], gradient[i] = softplus(x), logistic(x), logistic(-x)
+        elif link == RAMP:
+            low, high = _RAMP_SLOPE * x + _RAMP_HALF, _RAMP_SLOPE * x - _RAMP_HALF
+            values[i] = (softplus(low) - softplus(high)) / (2 * _RAMP_HALF)
+            slopes[i] = (
+                logistic(low)
+                * logistic(-high)
+                * -math.expm1(-2 * _RAMP_HALF)
+                * _RAMP_SLOPE
+                / (2 * _RAMP_HALF)
+            )
+            gradient[i] = _RAMP_SLOPE * (logistic(-low) - logistic(high))
         else:  # the normal distribution function, since the logistic would give long tails
             values[i] = math.erfc(-x / math.sqrt(2)) / 2
             slopes[i], gradient[i] = math.exp(-x * x / 2) / math.sqrt(2 * math.pi), -x
@@ -167,7 +181,9 @@ def unconstrain(model: Model, values: Floats) -> Floats:
     link = model.priors[:, 0]
     with np.errstate(all="ignore"):
         choices = [np.log(values), values + np.log(-np.expm1(-values)), ndtri(values)]
-    free = np.select([link == EXP, link == SOFTPLUS, link == UNIT], choices, values)
+        ratio = np.expm1(2 * _RAMP_HALF * values) / -np.expm1(2 * _RAMP_HALF * (values - 1))
+        choices.append((np.log(ratio) - _RAMP_HALF) / _RAMP_SLOPE)
+    free = np.select([link == EXP, link == SOFTPLUS, link == UNIT, link == RAMP], choices, values)
     if model.published:
         reached = model.column(constrain(model, free)[0], HEIGHT)
         model.column(free, HEIGHT)[:] += np.log(model.column(values, HEIGHT) / reached)

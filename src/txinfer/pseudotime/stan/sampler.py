@@ -17,7 +17,7 @@ from txinfer.core.provenance import write_record
 from txinfer.pseudotime.model import priors
 from txinfer.pseudotime.model.chains import Chains
 
-_BOUNDS = {priors.REAL: 0, priors.EXP: 1, priors.SOFTPLUS: 1, priors.UNIT: 2}
+_BOUNDS = {priors.REAL: 0, priors.EXP: 1, priors.SOFTPLUS: 1, priors.UNIT: 2, priors.RAMP: 2}
 
 log = logging.getLogger(__name__)
 
