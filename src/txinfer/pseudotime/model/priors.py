@@ -21,7 +21,7 @@ DEFAULT_WIDTH, PUBLISHED_WIDTH = 8, 3
 RISING, FALLING, PEAKING = range(3)
 REAL, EXP, SOFTPLUS, UNIT, RAMP = range(5)
 """Links. The last two both reach from 0 to 1, but a ramp is straight nearly to the ends. A switch near an end
-could as well be at it, and a link that stretches the ends makes a long tail of that, in which chains linger."""
+could as well be at it, and a link that stretches the ends makes that a long tail, in which chains linger."""
 _RAMP_SLOPE, _RAMP_HALF = 4.0, 12.0
 FLAT, NORMAL, LOG_NORMAL, GAMMA = range(4)
 
