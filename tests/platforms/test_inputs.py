@@ -106,6 +106,13 @@ def test_repeats_annotation_columns_and_another_order(tmp_path):
     assert ("ESR1", "not on the other platform") in cohort["array"].left_out
 
 
+@pytest.mark.parametrize("text", ["TP53\t12\nESR1\t0\n", "GENE1,5.5,6\nGENE2,1,2\n"])
+def test_a_first_row_of_values_is_not_taken_for_the_header(tmp_path, text):
+    (tmp_path / "t.txt").write_text(text)
+    with pytest.raises(InputError, match="there is no header"):
+        read(rnaseq=tmp_path / "t.txt")
+
+
 def test_an_unclear_orientation_is_asked_for():
     table = pd.DataFrame(np.eye(3) + 0.5, list("abc"), list("xyz"))
     with pytest.raises(InputError, match="--genes-in"):

@@ -121,6 +121,7 @@ def test_results_go_into_a_copy_of_the_anndata(tmp_path, truth, named, txinfer):
         (lambda table: table.set_axis(["A", "B", "A"], axis=1), ["A", "B"], "'A' stands 2 times"),
         (lambda table: table.rename(index={"001": "NA"}), ["Sox2"], "several cells are named 'NA'"),
         (lambda table: table.replace({2: "low"}), ["Sox2"], "'low' is not a finite number"),
+        (lambda table: table.replace({0: "#REF!"}), ["Sox2", "Gata3"], "'#REF!' is not a finite number"),
         (lambda table: table.replace({2: -np.inf}), ["Sox2"], "'-inf' is not a finite number"),
         (lambda table: 28 - table.abs(), ["Sox2"], "look like a qPCR's Ct"),
         (lambda table: table.replace({0: -999}), ["Sox2"], "-999 lies far below"),

@@ -17,7 +17,7 @@ _TODAY = {"SEP": "SEPTIN", "SEPT": "SEPTIN", "MAR": "MARCHF", "MARCH": "MARCHF",
 
 TWO_GENES = {"1-MAR": "MARCHF1 or MTARC1", "2-MAR": "MARCHF2 or MTARC2"}
 """Dates that a spreadsheet makes of either of two symbols."""
-NO_GENE = {"", "?", "-", "---", "NA", "N/A", "NAN", "NULL"}
+NO_GENE = {"", "?", "-", "---", "NA", "N/A", "NAN", "NULL", "TOTAL", "SUM"}
 
 
 def gene_key(name: str) -> str:

@@ -17,6 +17,7 @@ from txinfer.platforms.settings import Axis
 _EXPECTED = "a table of genes by samples, or of samples by genes, with a header"
 _GENE_HEADER = re.compile(r"gene|symbol|probe|ensembl|entrez|feature|transcript|^idref$|^hybridizationref$")
 _SAMPLE_HEADER = re.compile(r"sample|patient|barcode|subject")
+_CORNER = re.compile(f"{_GENE_HEADER.pattern}|{_SAMPLE_HEADER.pattern}|^(id|name|x)?$")
 _GENE_NAME = re.compile(
     r"(?i)ENS[A-Z]*G\d{6}|.*_at$|ILMN_\d|A_\d\d_P|(ACTB|GAPDH|TP53|MYC|EGFR|CDKN1A|RPL\d+)$"
 )
@@ -56,6 +57,15 @@ def read_named_table(source: Path | pd.DataFrame) -> NamedTable:
     if len(table) < 2:
         raise InputError("there are no values", file=source, fix=f"Give {_EXPECTED}")
     header = ["", *table.row(0)[:-1]] if table.lacks_corner() else table.row(0)
+    # Samples and Entrez genes may be numbers, but whole ones, beside a corner that is no gene's name.
+    is_corner = _CORNER.search(column_key(header[0])) and not any(
+        re.search(r"[.,]\d", each) for each in header[1:]
+    )
+    if all(map(is_value, header[1:])) and not is_corner:
+        cause = f"the first row ({listing(header[:3])}) holds values, so there is no header"
+        raise InputError(
+            cause, file=source, row=int(table.lines[0]), fix="Add one: 'gene', then the samples' names"
+        )
     body = table.below_header()
     sampled = np.linspace(0, len(body) - 1, min(len(body), 20)).astype(int)
 

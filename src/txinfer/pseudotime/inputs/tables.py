@@ -50,6 +50,8 @@ def _cells_in_columns(table: LargeTable, genes: Sequence[str], folded: set[str])
     source = str(table.path)
     if not len(rows):
         find_genes(source, genes, [*table.first[1:], *seen])
+    while labels > 1 and any(cell and is_value(cell) for cell in rows.columns[labels - 1].to_pylist()):
+        labels -= 1  # a cell after all, with a faulty value in the first row
     names = max(
         (column.to_pylist() for column in rows.columns[:labels]), key=lambda each: _hits(each, folded)
     )
