@@ -73,6 +73,17 @@ def test_confounding_is_an_error(cohort):
         platforms.test(array=cohort.array, labels=labels)
 
 
+def test_samples_that_cannot_be_used(cohort):
+    labels = cohort.labels.replace({"A": "control", "B": "case", "C": "[Not Available]"})
+    with_empty = platforms.test(rnaseq=cohort.rnaseq.assign(S001=0), labels=labels).set_index("gene")
+    without = platforms.test(
+        rnaseq=cohort.rnaseq.drop(columns="S001"), labels=labels, contrast="case:control"
+    )
+    assert with_empty.equals(without.set_index("gene"))
+    with pytest.raises(InputError, match="no group for any of these samples"):
+        platforms.test(array=cohort.array, rnaseq=cohort.rnaseq.add_suffix(".bam"), labels=labels)
+
+
 def test_a_numeric_covariate_is_adjusted_for(cohort):
     age = np.random.default_rng(0).normal(50, 10, 120) + 10 * (cohort.labels["subtype"] == "A").to_numpy()
     options = {
@@ -108,7 +119,7 @@ def test_the_study(tmp_path):
     )
     assert len(kappas) == 3 * 2 * 3 * 2 * 3 * 2
     assert kappas["none", "npn"].mean() > 0.8
-    assert kappas["none", "npn", 0, "rnaseq"].mean() > kappas["none", "rank", 0, "rnaseq"].mean() + 0.1
+    assert kappas["none", "rank", 0, "rnaseq"].mean() > 0.7
     errors = results["reconstruction"].query("method == 'npn'").set_index("reconstruction")["mean_error"]
     assert errors["pca"].max() < 1
     assert errors["ica"].to_numpy() == pytest.approx(errors["pca"].to_numpy())

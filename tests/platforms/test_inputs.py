@@ -55,7 +55,7 @@ def test_a_geo_series_matrix_with_its_platform_file(tmp_path):
     (series := tmp_path / "GSE1_series_matrix.txt.gz").write_bytes(
         gzip.compress(f"{head}{body}!series_matrix_table_end\n".encode())
     )
-    symbols = [*ARRAY.index, "A /// B", ""]
+    symbols = ["NM_1 // TP53 // x /// NM_2 // TP53 // y", *ARRAY.index[1:], "A /// B", ""]
     rows = "".join(f"{probe}\ta title\t{gene}\n" for probe, gene in zip(probes.index, symbols, strict=True))
     (tmp_path / "GPL1.txt").write_text(
         f"^PLATFORM = GPL1\n#ID = a probe\nID\tGene title\tGene Symbol\n{rows}"
@@ -111,6 +111,15 @@ def test_a_first_row_of_values_is_not_taken_for_the_header(tmp_path, text):
     (tmp_path / "t.txt").write_text(text)
     with pytest.raises(InputError, match="there is no header"):
         read(rnaseq=tmp_path / "t.txt")
+
+
+def test_columns_that_are_not_like_the_others(tmp_path):
+    ARRAY.assign(**{"GSM3.Detection Pval": 0.01}).to_csv(tmp_path / "t.csv")
+    assert_is_the_array(read(array=tmp_path / "t.csv")["array"])
+    with pytest.raises(InputError, match="'GSM2' go above 35, but 'GSM1', 'GSM3' look logged"):
+        read(array=ARRAY.fillna(999))
+    with pytest.raises(InputError, match="one sample in several units"):
+        read(rnaseq=ARRAY.set_axis(["a", "TPM", "NumReads"], axis=1))
 
 
 def test_an_unclear_orientation_is_asked_for():

@@ -59,7 +59,7 @@ def test_two_classes_and_each_classifier(cohort, training, classifier, tmp_path)
     assert "&lt;b&gt;" in (tmp_path / "new/report.html").read_text()
 
 
-@pytest.mark.parametrize("method", [each for each in Method if each is not Method.RANK])
+@pytest.mark.parametrize("method", Method)
 @pytest.mark.parametrize(("known", "other"), [("array", "rnaseq"), ("rnaseq", "array")])
 def test_calibrating_for_a_platform_that_training_lacked(cohort, method, known, other, tmp_path):
     platforms.fit(
@@ -74,6 +74,26 @@ def test_calibrating_for_a_platform_that_training_lacked(cohort, method, known, 
     assert platforms.apply(tmp_path / "b", new.iloc[:, [4]], platform=other).normalized.equals(
         together.normalized.iloc[:, [4]]
     )
+
+
+def test_ranks_on_a_platform_without_labels(cohort, training, tmp_path):
+    platforms.fit(tmp_path, method="rank", **training | {"labels": cohort.labels[:45]})
+    assert accuracy(platforms.apply(tmp_path, cohort.rnaseq.iloc[:, 90:], platform="rnaseq"), cohort) >= 0.85
+    assert len(platforms.apply(tmp_path, cohort.rnaseq["S100"], platform="rnaseq").predictions) == 1
+
+
+def test_the_wrong_platform_is_noticed_where_the_scales_are_alike(cohort, training, tmp_path):
+    platforms.fit(tmp_path, array=training["array"], rnaseq=cohort.array.iloc[:, 45:90] + 0.7)
+    with pytest.raises(InputError, match="more like the model's array samples"):
+        platforms.apply(tmp_path, cohort.array.iloc[:, 90:], platform="rnaseq")
+
+
+def test_a_rerun_does_not_replace_its_own_input(training, cohort, tmp_path):
+    platforms.fit(tmp_path, array=training["array"])
+    cohort.labels.to_csv(sheet := tmp_path / "samples.tsv", sep="\t", index=False)
+    with pytest.raises(InputError, match="would replace this input"):
+        platforms.fit(tmp_path, array=training["array"], labels=sheet)
+    assert pd.read_table(sheet).equals(cohort.labels)
 
 
 def test_depth_does_not_matter(cohort, training, tmp_path):

@@ -1,5 +1,6 @@
 """Output that appears whole or not at all, and never at the cost of a file that is the user's."""
 
+import filecmp
 import fnmatch
 import hashlib
 import json
@@ -128,6 +129,13 @@ def _replace_run(
     _refuse_foreign_files(target, [*sorted(written), RUN_RECORD])
     earlier = _earlier_steps(target)
     inputs = {Path(each["path"]).resolve() for each in record.get("inputs", [])}
+    for name in sorted(written):
+        if (target / name).resolve() in inputs and not filecmp.cmp(
+            source / name, target / name, shallow=False
+        ):
+            raise InputError(
+                "the results would replace this input", file=target / name, fix="Choose another folder"
+            )
     matched = {name for pattern in outdates for name in fnmatch.filter(_outputs(earlier), pattern)}
     outdated = {name for name in matched if (target / name).resolve() not in inputs} | written
     kept = [

@@ -32,9 +32,7 @@ class Work:
     def uses(self, *settings: Any, **paths: Any) -> None:
         """Record dataclasses of settings and named paths; the files among them get a checksum."""
         values = {name: value for each in settings for name, value in vars(each).items()} | paths
-        values = {
-            name: "a data frame" if hasattr(value, "columns") else value for name, value in values.items()
-        }
+        values = {name: "a data frame" if hasattr(value, "iloc") else value for name, value in values.items()}
         self.parameters |= values
         self.inputs += [path for path in values.values() if isinstance(path, Path) and path.is_file()]
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from txinfer.core.arrays import Floats
+from txinfer.core.errors import InputError, listing
 from txinfer.core.settings import Scale
 from txinfer.platforms.inputs.cohort import Cohort
 from txinfer.platforms.inputs.labels import people
@@ -20,6 +21,7 @@ from txinfer.platforms.statistics.linear import fit_genes, moderated_t
 from txinfer.platforms.statistics.voom import effective_sizes, voom
 
 BOTH = "both"
+FDR = 0.05
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +47,15 @@ def compare_groups(
     sides, status = contrast.sides(groups), np.full(len(groups), "ok", object)
     for covariate in covariates:
         status[covariate.isna().to_numpy()] = f"left out: no {covariate.name}"
-    status[np.concatenate([np.isnan(matrix.values).all(axis=1) for matrix in cohort.values()])] = (
-        "left out: empty"
-    )
+    status[np.concatenate([matrix.is_empty for matrix in cohort.values()])] = "left out: empty"
     status[np.isnan(sides)] = "left out: in neither group"
+    status[groups.isna().to_numpy()] = "left out: the sheet gives it no group"
+    for platform, matrix in cohort.items():
+        if groups[(samples["platform"] == platform).to_numpy()].isna().all():
+            cause = f"the sheet gives no group for any of these samples ({listing(matrix.samples[:3])})"
+            raise InputError(
+                cause, file=matrix.file, fix="Name them as the sheet does, or leave the table out"
+            )
     used = status == "ok"
     kept, sides, covariates = samples[used], sides[used], [covariate[used] for covariate in covariates]
     rows = {platform: used[samples["platform"] == platform] for platform in cohort}
@@ -61,7 +68,10 @@ def compare_groups(
     notes = []
     if method:
         values, weights = _normalized(cohort, rows, method, published), None
-        notes.append(f"The platforms were normalized by {method}, so effects are in its units.")
+        notes.append(
+            f"The platforms were normalized by {method}, so effects are in its units. "
+            "If the groups are uneven between the platforms, that removes part of their difference."
+        )
     else:
         parts = [
             _weighted(matrix, rows[platform], design[person[kept["platform"] == platform]], published, notes)
@@ -80,6 +90,13 @@ def compare_groups(
         )
     genes = _tested(values, design, weights)
     genes.insert(0, "gene", next(iter(cohort.values())).names)
+    sizes = (
+        int(sides[first].sum()),
+        int((1 - sides[first]).sum()),
+        (~used).sum(),
+        (genes["q_value"] < FDR).sum(),
+    )
+    log.info("%s: %d and %d samples, with %d left out. Genes that differ: %d.", contrast, *sizes)
     for note in notes:
         log.info(note)
     return Tested(genes, samples[["sample", "platform", "group"]].assign(status=status), notes)

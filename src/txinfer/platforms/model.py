@@ -16,7 +16,7 @@ from txinfer.platforms.methods.profile import MOST_MISSING, Profile, learn_profi
 from txinfer.platforms.settings import Classifier, Platform
 
 OK = "ok"
-TOO_SPARSE = f"over {MOST_MISSING:.0%} of the genes are missing"
+TOO_SPARSE = f"over {MOST_MISSING:.0%} of the genes are missing, or all are equal"
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,15 @@ class Model:
                     f"unlike the model's {platform} samples: it lies {distances[row]:.2f} from their mean, "
                     f"where {least:.2f} to {most:.2f} is expected"
                 )
+            for other in self.profiles.keys() - {platform}:
+                theirs = self.profiles[other]
+                for row in np.flatnonzero(
+                    fits & (theirs.distance(theirs.completed(matrix.values)) < 0.75 * distances)
+                ):
+                    fits[row], status[row] = (
+                        False,
+                        f"more like the model's {other} samples than its {platform} ones",
+                    )
         if fits.mean() < 0.5:
             first = int(np.argmin(fits))
             raise InputError(
@@ -88,7 +97,7 @@ class Model:
 
 
 def is_full(matrix: Matrix) -> Flags:
-    return np.isnan(matrix.values).mean(axis=1) <= MOST_MISSING
+    return (np.isnan(matrix.values).mean(axis=1) <= MOST_MISSING) & ~matrix.is_empty
 
 
 def profiled(matrix: Matrix, rows: Flags, published: bool) -> tuple[Profile, Floats]:

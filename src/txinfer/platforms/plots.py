@@ -69,7 +69,7 @@ def differences(genes: pd.DataFrame, rate: float) -> Figure:
         volcano.plot(
             genes["log_fold_change"][own], heights[own], ".", color=colour, ms=5, mew=0, rasterized=True
         )
-    volcano.set(xlabel="difference (log2)", ylabel="-log10 p")
+    volcano.set(xlabel="difference", ylabel="-log10 p")
     histogram.hist(genes["p_value"], 20, range=(0, 1))
     histogram.set(xlabel="p", ylabel="genes")
     return figure

@@ -132,7 +132,7 @@ class ComparisonSettings:
     contrast: str | None = setting(
         None,
         "--contrast",
-        show_default="of two groups, the second by name against the first",
+        show_default="of two groups, against the control or else the first by name",
         help="A:B for group A against B, or A for it against all others.",
     )
     covariates: list[str] | None = setting(None, "--covariates", help="Columns of categories to adjust for.")

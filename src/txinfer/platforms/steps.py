@@ -1,5 +1,6 @@
 """What the commands for a user's own data do, from their inputs to a results folder."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from txinfer.core.report import REPORT, write_report
 from txinfer.core.settings import Scale
 from txinfer.core.tables import write_matrix, write_table
 from txinfer.core.work import Work, working_in
-from txinfer.platforms.differential import compare_groups
+from txinfer.platforms.differential import FDR, compare_groups
 from txinfer.platforms.inputs.cohort import Cohort, read_cohort, read_for_model
 from txinfer.platforms.inputs.labels import Labels, read_labels
 from txinfer.platforms.settings import (
@@ -37,9 +38,10 @@ NORMALIZED, PREDICTIONS, SAMPLES, LEFT_OUT = (
     "left_out.tsv",
 )
 METHODS, DIFFERENTIAL = "methods.tsv", "differential.tsv"
-FDR = 0.05
 
 _EVERY_RUN = [SAMPLES, LEFT_OUT, REPORT]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,8 @@ def calibrate(
         matrix = read_for_model(source, platform, scale, genes, model.genes)
         calibrated, used = model.calibrated(matrix)
         write_model(work.folder, calibrated)
+        if used.sum() < 30:
+            log.warning("A calibration on %d samples is noisy. Give some dozens.", used.sum())
         values, status = calibrated.apply(matrix)
         normalized = _write_normalized(work, model.genes, matrix.samples, values, np.isnan(matrix.values))
         samples = pd.DataFrame({"sample": matrix.samples, "platform": platform.value, "status": status})
@@ -183,7 +187,7 @@ def apply(
                 f"the values look {matrix.scale}, "
                 f"but the model's {platform} table was {model.scales[platform]}",
                 file=matrix.file,
-                fix="Give them as in training; or, if they differ only by log2(x + 1), give --scale",
+                fix="Check --platform. If the table differs from training only by log2(x + 1), give --scale",
             )
         values, status = model.apply(matrix)
         normalized = _write_normalized(work, model.genes, matrix.samples, values, np.isnan(matrix.values))

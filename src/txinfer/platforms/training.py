@@ -72,6 +72,11 @@ def fit_model(
         base = replace(base, method=Method(scores["method"].iloc[0]))
         reason = "the best in cross-validation" if is_chosen else reason
     normalizer, normalized = base.fit(values)
+    if labels is not None and base.method is Method.RANK and not run.published:
+        for platform in values.keys() - set(samples[used].dropna()["platform"]):
+            known = {name: each for name, each in values.items() if name is not platform}
+            normalizer = base.fit(known)[0].calibrated(platform, values[platform])
+            normalized[platform] = normalizer.transform(platform, values[platform])
     after, classifier = np.vstack(list(normalized.values())), None
     if labels is not None:
         rows = training.labelled
@@ -80,6 +85,14 @@ def fit_model(
     genes = next(iter(cohort.values())).names
     model = Model(genes, normalizer, profiles, scales, list(names), classifier, settings.classifier)
     log.info("Method: %s, %s.", base.method, reason)
+    if scores is not None:
+        sizes = ", ".join(f"{name} {size}" for name, size in samples["label"][used].value_counts().items())
+        log.info("Classes: %s. Kappa in cross-validation: %.2f.", sizes, scores["kappa"][0])
+        cautions += ["The classifier does little better than chance."] * bool(scores["kappa"][0] < 0.2)
+    if base.method is Method.RANK and len(cohort) > 1:
+        cautions.append(
+            "Ranks serve a classifier, but leave the platforms apart. To cluster, give another --method."
+        )
     for caution in cautions:
         log.warning(caution)
     return Fitted(model, samples, np.vstack(list(values.values())), after, scores, reason, cautions)

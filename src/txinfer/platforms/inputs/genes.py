@@ -44,9 +44,16 @@ def read_gene_map(path: Path) -> dict[str, str]:
         raise InputError(
             "the map is empty", file=path, fix="Give a header, then an id and a gene in each row"
         )
-    symbols = find_column(table.row(0), "gene symbol", "symbol", "gene name", "hgnc symbol", "gene") or 1
+    symbols = (
+        find_column(
+            table.row(0), "gene symbol", "symbol", "gene name", "hgnc symbol", "gene", "gene assignment"
+        )
+        or 1
+    )
     genes: dict[str, str] = {}
-    for probe, gene in zip(table.columns[0].to_pylist(), table.columns[symbols].to_pylist(), strict=True):
+    for probe, cell in zip(table.columns[0].to_pylist(), table.columns[symbols].to_pylist(), strict=True):
+        # Affymetrix's Gene ST arrays list transcripts, each as "accession // symbol // ...".
+        gene = " /// ".join(dict.fromkeys(each.split(" // ")[" // " in each] for each in cell.split(" /// ")))
         if genes.setdefault(gene_key(probe), gene) != gene or "///" in gene:
             genes[gene_key(probe)] = ""
     return genes

@@ -1,5 +1,6 @@
 """The sheet that says what each sample is."""
 
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +12,12 @@ from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
 from txinfer.core.tables import find_column
 from txinfer.platforms.inputs.cohort import Cohort
 
-_NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "-"}
+_NO_LABEL = (
+    r"(?i)|#?n/?a|nan|null|-+|\.|\?|\[?(unknown|missing|not (available|applicable|evaluated|reported))\]?"
+)
 _NAME_COLUMNS = (*SAMPLE_COLUMNS, "geo_accession", "patient", "id")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,12 +34,15 @@ class Labels:
             cause = f"there is no column '{name}'" if name else "it is not clear which column to use"
             raise InputError(cause, file=self.file, fix=f"Give {flag}, one of {listing(header, 20)}")
         given = self.table.iloc[:, place]
-        given = given[~given.str.lower().isin(_NO_LABEL)]
+        given = given[~given.str.fullmatch(_NO_LABEL)]
         # Letter case does not make another class; the commonest spelling stands for all.
         given = given.groupby(given.str.casefold()).transform(lambda spelt: spelt.mode().iloc[0])
         if len(torn := (counts := given.groupby(level=0).nunique()).index[counts > 1]):
             raise InputError(
-                f"{listing(torn)} has several values", file=self.file, column=header[place], fix="Keep one"
+                f"{listing(torn)} has several values",
+                file=self.file,
+                column=header[place],
+                fix="Keep one; or, if these are different samples, give them different names",
             )
         by_name = given.to_dict()
         alike = given.set_axis(given.index.map(_loosely))
@@ -51,6 +59,13 @@ class Labels:
                 file=self.file,
                 column=header[place],
                 fix="Name the samples alike",
+            )
+        if absent := [each for each, value in zip(samples, values, strict=True) if not value]:
+            log.warning(
+                "Samples without a '%s' in the sheet: %d, such as %s.",
+                header[place],
+                len(absent),
+                listing(absent[:3]),
             )
         return pd.Series(values, samples, "str", header[place])
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from txinfer.core.arrays import Floats
+from txinfer.core.arrays import Flags, Floats
 from txinfer.core.errors import InputError, listing
 from txinfer.core.settings import Scale
+from txinfer.core.tables import column_key
 from txinfer.platforms.inputs.genes import NO_GENE, TWO_GENES, gene_key
 from txinfer.platforms.inputs.tables import NamedTable
 from txinfer.platforms.settings import Axis, Platform
 
 _HIGHEST_LOG = 35
+_UNITS = {"tpm", "fpkm", "numreads", "estcounts", "expectedcount", "unstranded", "strandedfirst"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Matrix:
     decisions: list[str]
     left_out: list[tuple[str, str]]
     """Genes, each with its reason."""
+
+    @property
+    def is_empty(self) -> Flags:
+        """Samples without two different values, such as a library with no reads."""
+        return ~(np.fmax.reduce(self.values, axis=1) > np.fmin.reduce(self.values, axis=1))
 
     def with_genes(self, keys: Sequence[str], names: Sequence[str], reason: str) -> "Matrix":
         """These genes in this order, with NaN for any that it lacks. Others are left out for `reason`."""
@@ -67,6 +74,11 @@ def to_matrix(
         raise InputError(cause, file=table.file, fix="Give each sample a name of its own")
     if np.isnan(values).all():
         raise InputError("every value is missing", file=table.file, fix="Give a table with numbers")
+    if len(units := [name for name in samples if column_key(name) in _UNITS]) > 1:
+        cause = f"the columns {listing(units)} are one sample in several units"
+        raise InputError(cause, file=table.file, fix="Keep one, and name it after the sample")
+    if scale is None:
+        _refuse_mixed_scales(table.file, samples, values)
     scale, decision = _scale(table.file, platform, values, scale)
     rows, left_out = _rows_by_gene(names)
     if not rows:
@@ -78,11 +90,27 @@ def to_matrix(
         merged[:, column] = _merged(logs[:, places], platform is Platform.RNASEQ and scale is Scale.LINEAR)
     if repeats:
         how = "summed" if platform is Platform.RNASEQ and scale is Scale.LINEAR else "averaged"
-        decisions.append(f"Genes that stand more than once were {how}: {len(repeats):,}.")
+        decisions.append(f"Repeated genes ({len(repeats):,}) were {how}.")
     spelt = [names[places[0]] for places in rows.values()]
     if changed := [f"{name} as {key}" for name, key in zip(spelt, rows, strict=True) if key != name.upper()]:
         decisions.append(f"Names were matched in another form: {listing(changed, 3)}.")
     return Matrix(table.file, platform, scale, list(samples), list(rows), spelt, merged, decisions, left_out)
+
+
+def _refuse_mixed_scales(file: str, samples: Sequence[str], values: Floats) -> None:
+    is_high = np.fmax.reduce(values, axis=1) > _HIGHEST_LOG
+    low = [
+        sample
+        for sample, row, high in zip(samples, values, is_high, strict=True)
+        if not high and np.nansum(row % 1)
+    ]
+    if low and is_high.any():
+        high = np.array(samples)[is_high]
+        raise InputError(
+            f"{listing(high, 3)} go above {_HIGHEST_LOG}, but {listing(low, 3)} look logged",
+            file=file,
+            fix="Put all on one scale, without stand-ins such as 999; or, if they are, set the scale",
+        )
 
 
 def _scale(file: str, platform: Platform, values: Floats, given: Scale | None) -> tuple[Scale, str]:
@@ -96,8 +124,8 @@ def _scale(file: str, platform: Platform, values: Floats, given: Scale | None) -
     if scale is Scale.LINEAR and np.mean(values < 0) > (0.3 if platform is Platform.ARRAY else 0):
         cause = f"the values run from {low:g} to {high:g}, so they are not plain {platform} expression"
         raise InputError(cause, file=file, fix=f"Give unscaled values. {flag} to log if they are logarithms")
-    taken = "unlogged, and log2(x + 1) was taken" if scale is Scale.LINEAR else "logged"
-    return scale, f"Values run from {low:.3g} to {high:.4g}, and {'are' if given else 'look'} {taken}."
+    taken = "unlogged" if scale is Scale.LINEAR else "logged"
+    return scale, f"Values run from {low + 0:.3g} to {high:.4g}, and {'are' if given else 'look'} {taken}."
 
 
 def _rows_by_gene(names: Sequence[str]) -> tuple[dict[str, list[int]], list[tuple[str, str]]]:

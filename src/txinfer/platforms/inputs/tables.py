@@ -22,6 +22,7 @@ _GENE_NAME = re.compile(
     r"(?i)ENS[A-Z]*G\d{6}|.*_at$|ILMN_\d|A_\d\d_P|(ACTB|GAPDH|TP53|MYC|EGFR|CDKN1A|RPL\d+)$"
 )
 _SAMPLE_NAME = re.compile(r"(?i)GSM\d|[SE]RR\d|TCGA[-.]|GTEX[-.]|sample|.*\.(cel|bam)\b")
+_DETECTION = re.compile(r"detectionp|detection$")  # Illumina puts such a column beside each sample
 _MANY_GENES = 2000
 
 
@@ -44,7 +45,8 @@ def without_metadata(content: bytes) -> tuple[bytes, int]:
     return content[head.end() : len(content) - len(tail) + end.start() if end else None], head[0].count(b"\n")
 
 
-def read_named_table(source: Path | pd.DataFrame) -> NamedTable:
+def read_named_table(source: Path | pd.DataFrame | pd.Series) -> NamedTable:
+    source = source.to_frame(source.name or "sample") if isinstance(source, pd.Series) else source
     if isinstance(source, pd.DataFrame):
         numbers = source.select_dtypes("number")
         texts = {"": source.index, **source.drop(columns=numbers.columns)}
@@ -81,8 +83,9 @@ def read_named_table(source: Path | pd.DataFrame) -> NamedTable:
     if first == last:
         raise InputError("no column holds numbers", file=source, fix=f"Give {_EXPECTED}")
     names = {header[at]: body.columns[at].to_pylist() for at in [*range(first), *range(last, len(header))]}
-    values = body.amounts(range(first, last), header[first:last], signed=True)
-    return NamedTable(str(source), header[0], names, header[first:last], values)
+    kept = [at for at in range(first, last) if not _DETECTION.search(column_key(header[at]))]
+    headers = [header[at] for at in kept]
+    return NamedTable(str(source), header[0], names, headers, body.amounts(kept, headers, signed=True))
 
 
 def gene_axis(table: NamedTable, genes: Collection[str], samples: Collection[str]) -> tuple[Axis, str] | None:

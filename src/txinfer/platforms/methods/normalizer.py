@@ -59,7 +59,7 @@ class Normalizer:
         return values
 
     def _learn(self, platform: Platform, values: Floats, is_new: bool = False) -> tuple[list[Step], Floats]:
-        if len(values) < FEWEST_SAMPLES and self.method is not Method.RANK:
+        if len(values) < FEWEST_SAMPLES and (is_new or self.method is not Method.RANK):
             raise InputError(
                 f"{self.method} cannot be learnt from {len(values)} {platform} samples",
                 fix=f"Give at least {FEWEST_SAMPLES}, and better some dozens",
@@ -68,6 +68,11 @@ class Normalizer:
         chain, values = self._steps(is_reference), self._entering(platform, values, is_reference)
         for step in chain:
             values = step.fit_transform(values, reference=self.reference)
+        if (
+            is_new and self.method is Method.RANK
+        ):  # no classifier has learnt this platform's own order of genes
+            chain.append(steps.ReferenceComBat())
+            values = chain[-1].fit_transform(values, reference=chain[0].transform(self.reference))
         return chain, values
 
     def _steps(self, is_reference: bool) -> list[Step]:

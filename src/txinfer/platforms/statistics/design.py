@@ -9,6 +9,8 @@ import pandas as pd
 from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError, listing
 
+_CONTROLS = {"control", "ctrl", "healthy", "normal", "untreated", "vehicle", "wt", "wild type"}
+
 
 class Contrast(NamedTuple):
     group: str
@@ -27,7 +29,8 @@ class Contrast(NamedTuple):
 def parse_contrast(text: str | None, groups: pd.Series) -> Contrast:
     names = {name.casefold(): name for name in sorted(groups.dropna().unique())}
     if text is None and len(names) == 2:
-        return Contrast(*reversed(names.values()))
+        against, group = sorted(names, key=lambda name: name not in _CONTROLS)
+        return Contrast(names[group], names[against])
     parts = [text] if text is None or text.casefold() in names else text.split(":")
     found = [names.get((part or "").strip().casefold()) for part in parts]
     if len(names) < 2 or len(found) > 2 or None in found or len(set(found)) < len(found):
