@@ -12,6 +12,7 @@ from txinfer.pseudotime.model import priors, starts
 from txinfer.pseudotime.model.cells import cell_times, grid_weights
 from txinfer.pseudotime.model.curves import curves, expected, student
 from txinfer.pseudotime.model.density import even_grid, gauss_grid, parameters_at, posterior
+from txinfer.pseudotime.model.folding import Folded
 from txinfer.pseudotime.model.scaling import TRACE, detection_limits, learn_scaling
 from txinfer.pseudotime.model.summaries import summarise
 from txinfer.pseudotime.simulate import EXPERIMENTS, simulate
@@ -129,3 +130,23 @@ def test_only_a_limit_that_moves_between_cells_is_raised(experiment, digits):
         assert limits == pytest.approx(10 + 2.33 * 0.5, abs=0.3)
     else:
         assert (limits == values.min(axis=1)).all()
+
+
+def test_folding_gives_each_mode_its_true_share():
+    """Two skewed modes far apart, with frames that misjudge both."""
+    laws, weights = [stats.gumbel_r(0, 1), stats.gumbel_l(40, 0.3)], np.array([0.25, 0.75])
+
+    def log_density(x):
+        return special.logsumexp([law.logpdf(x[0]) for law in laws], b=weights)
+
+    def density(x):
+        return log_density(x), np.array([(log_density(x + 1e-6) - log_density(x - 1e-6)) / 2e-6])
+
+    folded = Folded(density, np.array([[0.5], [39.8]]), np.array([[[1.5]], [[0.25]]]))
+    grid, rng = np.linspace(-12, 8, 161)[:, np.newaxis], np.random.default_rng(0)
+    heights = np.exp([folded(z)[0] for z in grid])
+    assert heights.sum() / 8 == pytest.approx(1, abs=1e-3)
+    points = np.array([folded.unfold(z, rng)[0] for z in rng.choice(grid, 800, p=heights / heights.sum())])
+    assert (points > 20).mean() == pytest.approx(0.75, abs=0.045)
+    for z in grid[[70, 100, 159]]:
+        assert folded(z)[1] == pytest.approx((folded(z + 1e-5)[0] - folded(z - 1e-5)[0]) / 2e-5, rel=1e-3)

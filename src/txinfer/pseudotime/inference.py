@@ -15,6 +15,7 @@ from txinfer.pseudotime.model.cells import cell_times
 from txinfer.pseudotime.model.chains import Chains, Demands, converge
 from txinfer.pseudotime.model.density import parameters_at
 from txinfer.pseudotime.model.fit import Landscape, Problem
+from txinfer.pseudotime.model.folding import Folded
 from txinfer.pseudotime.model.priors import parameter_names
 from txinfer.pseudotime.model.summaries import Summary, evenly, summarise
 from txinfer.pseudotime.settings import MOST_CELLS, MOST_CELLS_SAMPLED_BY_DEFAULT, Engine, FitSettings
@@ -72,7 +73,9 @@ def infer(problem: Problem, settings: FitSettings, mass: float, threads: int | N
         from txinfer.pseudotime.model.nuts import Nuts
 
         density = problem.density(landscape.nodes, np.float32)
-        sampler = Nuts(density, fit.chain_starts(landscape, density, rng), landscape.root, rng, threads)
+        folded = Folded(density, [mode.free for mode in landscape.modes], landscape.roots)
+        starts = fit.chain_starts(landscape, density, rng)
+        sampler = Nuts(folded, problem.density(landscape.nodes), starts, rng, threads)
         names = parameter_names(problem.markers, problem.model.published)
         chains = converge(sampler, _demands(settings, 1.01), names)
     if problem.known_times is not None:

@@ -1,23 +1,26 @@
 """From scaled expression to draws of the gene parameters and of the cells' times."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from txinfer.core.arrays import Floats
 from txinfer.pseudotime.markers import Marker
 from txinfer.pseudotime.model.cells import grid_weights
 from txinfer.pseudotime.model.chains import Chains, NotConvergedError
 from txinfer.pseudotime.model.density import Posterior, gauss_grid, parameters_at, posterior
+from txinfer.pseudotime.model.folding import Folded
 from txinfer.pseudotime.model.priors import Model
-from txinfer.pseudotime.model.search import SAME_MODE, Mode, Search, climb, covariance_root
+from txinfer.pseudotime.model.search import MOST_MODES, SAME_MODE, Mode, Search, climb, covariance_root
 
 CHAINS = 4
 
 _MOST_SEARCH_CELLS = 2000
 _NODE_COUNTS = (40, 48, 64, 80, 96, 128, 192, 256, 384)
-_RIVAL_GAP = 5.0
+_RIVAL_GAP, _LEAST_SHARE = 8.0, 0.02
 _APPROXIMATE_DRAWS = 1000
 
 
@@ -45,11 +48,12 @@ class Problem:
 class Landscape:
     """What the search found."""
 
-    best: Mode
-    root: Floats
-    """A square root of the covariance at the best mode."""
-    rivals: list[Mode]
-    """Other modes that are nearly as high."""
+    modes: list[Mode]
+    """Those that hold enough of the posterior to matter; the one with most is first."""
+    roots: list[Floats]
+    """A square root of the covariance at each."""
+    shares: Floats
+    """Of the posterior, by Laplace's approximation."""
     heights: list[float]
     """Each start's log density, less the best."""
     nodes: int
@@ -87,9 +91,20 @@ def survey(problem: Problem, rng: np.random.Generator, threads: int | None) -> L
         for mode, height, step in zip(modes, heights, steps, strict=True)
         if step > SAME_MODE and height > -_RIVAL_GAP
     ]
-    best, *rivals = sorted([best, *rivals], key=lambda mode: -mode.log_density)
-    rivals = [mode for mode in rivals if SAME_MODE < best.log_density - mode.log_density < _RIVAL_GAP]
-    return Landscape(best, root, rivals[: CHAINS - 1], heights, nodes)
+    found, roots = [best], [root]
+    for rival in rivals:
+        offsets = Folded(density, [mode.free for mode in found], roots).offsets(rival.free)
+        if (offsets**2).sum(axis=1).min() > len(root) and rival.log_density > best.log_density - _RIVAL_GAP:
+            found.append(rival)
+            roots.append(covariance_root(density, rival.free, threads))
+    shares = softmax(
+        [mode.log_density + np.linalg.slogdet(at)[1] for mode, at in zip(found, roots, strict=True)]
+    )
+    kept = [index for index in np.argsort(-shares)[:MOST_MODES].tolist() if shares[index] > _LEAST_SHARE]
+    shares = shares[kept] / shares[kept].sum()
+    return Landscape(
+        [found[index] for index in kept], [roots[index] for index in kept], shares, heights, nodes
+    )
 
 
 def _needed_nodes(problem: Problem, mode: Mode) -> int:
@@ -112,11 +127,12 @@ def _needed_nodes(problem: Problem, mode: Mode) -> int:
 
 
 def chain_starts(landscape: Landscape, density: Posterior, rng: np.random.Generator) -> Floats:
-    """Scattered around the best mode, and around each rival."""
-    modes = [*landscape.rivals, *[landscape.best] * CHAINS][:CHAINS]
+    """Scattered around the modes in turn."""
     starts = []
-    for mode in modes:
-        offset = landscape.root @ rng.normal(size=len(mode.free))
+    for mode, root in itertools.islice(
+        itertools.cycle(zip(landscape.modes, landscape.roots, strict=True)), CHAINS
+    ):
+        offset = root @ rng.normal(size=len(mode.free))
         while density(mode.free + offset)[0] < density(mode.free)[0] - 2 * len(offset):
             offset /= 2
         starts.append(mode.free + offset)
@@ -124,13 +140,15 @@ def chain_starts(landscape: Landscape, density: Posterior, rng: np.random.Genera
 
 
 def approximate(problem: Problem, landscape: Landscape, rng: np.random.Generator) -> Chains:
-    """Laplace: a normal distribution at the mode, in the free coordinates. Draws come in mirrored pairs."""
-    slope = problem.density(landscape.nodes)(landscape.best.free)[1] @ landscape.root
+    """Laplace: a normal distribution at each mode, in the free coordinates. Draws come in mirrored pairs."""
+    slope = problem.density(landscape.nodes)(landscape.modes[0].free)[1] @ landscape.roots[0]
     if not np.abs(slope).max() < 1:
         raise NotConvergedError(
             f"The search for the posterior's mode stopped {np.abs(slope).max():.1f} sd short of it",
             fix="Try another --seed, or fit a subset of the cells with --engine native and `place` the rest",
         )
-    half = rng.normal(size=(_APPROXIMATE_DRAWS // 2, len(slope))) @ landscape.root.T
-    free = landscape.best.free + np.stack([half, -half], axis=1).reshape(1, _APPROXIMATE_DRAWS, -1)
-    return Chains(parameters_at(problem.model, free), *np.zeros((2, 1, _APPROXIMATE_DRAWS)))
+    free = []
+    for index in rng.choice(len(landscape.modes), _APPROXIMATE_DRAWS // 2, p=landscape.shares):
+        offset = landscape.roots[index] @ rng.normal(size=len(slope))
+        free += [landscape.modes[index].free + offset, landscape.modes[index].free - offset]
+    return Chains(parameters_at(problem.model, np.array([free])), *np.zeros((2, 1, _APPROXIMATE_DRAWS)))

@@ -16,7 +16,9 @@ from txinfer.core.parallel import thread_count
 from txinfer.core.progress import track
 from txinfer.pseudotime.model.chains import Chains
 from txinfer.pseudotime.model.density import Posterior, parameters_at
+from txinfer.pseudotime.model.folding import Folded, symmetric_root
 from txinfer.pseudotime.model.priors import unconstrain
+from txinfer.pseudotime.model.search import MOST_MODES, climb, covariance_root
 
 _WARM_UP = 150
 _DEEPEST_TREE = 8
@@ -26,25 +28,28 @@ _DEEPEST_TREE = 8
 class Nuts:
     """A `Sampler`."""
 
-    density: Posterior
+    folded: Folded
+    exact: Posterior
+    """The density in double precision, for climbing."""
     starts: Floats
-    """[chain, coordinate]"""
-    root: Floats
-    """A square root of the covariance."""
+    """[chain, free coordinate]"""
     rng: np.random.Generator
     threads: int | None
 
     def __call__(self, draws: int, earlier: Chains | None, origins: Sequence[int]) -> Chains:
-        model, starts, root, acceptance = self.density.model, self.starts, self.root, 0.8
+        model, points, acceptance = self.exact.model, self.starts, 0.8
         if earlier is not None:
             kept = earlier.values[list(origins), :: -max(1, earlier.values.shape[1] // 1000)]
             free = np.apply_along_axis(lambda values: unconstrain(model, values), -1, kept)
-            starts, root, acceptance = free[:, 0], self._root_from(free), 0.9
+            points, acceptance = free[:, 0], 0.9
+            self._add_modes_near(points)
+            self._learn_from(free.reshape(-1, free.shape[2]))
+        starts = self.folded.offsets(points)[self.folded.nearest(points), np.arange(len(points))]
         progress: Counter[int] = Counter()
         seeds = self.rng.integers(2**32, size=len(starts)).tolist()
 
         def launch(chain: int) -> Any:
-            compiled = self._compiled(starts[chain], root, lambda: progress.update([chain]))
+            compiled = self._compiled(starts[chain], lambda: progress.update([chain]))
             return nutpie.sample(
                 compiled,
                 draws=draws,
@@ -64,24 +69,38 @@ class Nuts:
         statistics = (
             np.concatenate([trace.sample_stats[name] for trace in traces]) for name in ("logp", "diverging")
         )
-        return Chains(parameters_at(model, starts[:, np.newaxis] + offsets @ root.T), *statistics)
+        free = np.apply_along_axis(lambda z: self.folded.unfold(z, self.rng), -1, offsets)
+        return Chains(parameters_at(model, free), *statistics)
 
-    def _root_from(self, free: Floats) -> Floats:
-        """From the draws so far, which know the tails, and the curvature, which is not noisy."""
-        flat = free.reshape(-1, free.shape[2])
-        trust = len(flat) / (len(flat) + 10 * flat.shape[1])
-        covariance: Floats = trust * np.cov(flat.T) + (1 - trust) * self.root @ self.root.T
-        return np.asarray(np.linalg.cholesky(covariance), np.float64)
+    def _add_modes_near(self, points: Floats) -> None:
+        """A chain may have wandered into a mode that the search missed."""
+        for point in points:
+            folded = self.folded
+            top = climb(self.exact, point, folded.roots[folded.nearest(point)]).free
+            is_known = (folded.offsets(top) ** 2).sum(axis=1).min() < len(top)
+            if not is_known and len(folded.roots) < MOST_MODES:
+                root = covariance_root(self.exact, top, self.threads)
+                self.folded = Folded(folded.density, [*folded.centres, top], [*folded.roots, root])
 
-    def _compiled(self, start: Floats, root: Floats, on_draw: Callable[[], None]) -> Any:
-        def log_density(offset: Floats) -> tuple[float, Floats]:
-            value, gradient = self.density(start + root @ offset)
-            return value, gradient @ root
+    def _learn_from(self, free: Floats) -> None:
+        """Each frame from the draws so far, which know the tails, and from what it was, which is steady."""
+        centres, roots, nearest = (
+            list(self.folded.centres),
+            list(self.folded.roots),
+            self.folded.nearest(free),
+        )
+        for frame, root in enumerate(roots):
+            if len(own := free[nearest == frame]) > 1:
+                trust = len(own) / (len(own) + 10 * own.shape[1])
+                centres[frame] = trust * own.mean(axis=0) + (1 - trust) * centres[frame]
+                roots[frame] = symmetric_root(trust * np.cov(own.T) + (1 - trust) * root @ root.T)
+        self.folded = Folded(self.folded.density, centres, roots)
 
+    def _compiled(self, start: Floats, on_draw: Callable[[], None]) -> Any:
         def in_new_thread() -> Callable[[Floats], tuple[float, Floats]]:
             # Else Python builds and frees a state for nutpie's thread at every gradient.
             ctypes.pythonapi.PyGILState_Ensure()
-            return log_density
+            return self.folded
 
         def expand(offset: Floats) -> dict[str, Floats]:
             on_draw()
@@ -94,7 +113,7 @@ class Nuts:
             [np.dtype("float64")],
             [start.shape],
             ["offset"],
-            make_initial_point_fn=lambda _: np.zeros_like(start),
+            make_initial_point_fn=lambda _: start.copy(),
         )
 
 

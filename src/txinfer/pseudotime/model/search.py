@@ -15,12 +15,14 @@ from txinfer.pseudotime.markers import Marker
 from txinfer.pseudotime.model import starts
 from txinfer.pseudotime.model.cells import grid_weights
 from txinfer.pseudotime.model.density import Posterior, parameters_at
+from txinfer.pseudotime.model.folding import symmetric_root
 from txinfer.pseudotime.model.priors import TIME, Model
 
 SAME_MODE = 0.5
 """Log densities that differ by less are taken for one mode."""
+MOST_MODES = 4
 
-_STARTS_A_ROUND, _MOST_ROUNDS = 8, 8
+_STARTS_A_ROUND, _MOST_ROUNDS = 8, 6
 _MOST_REFITS = 4
 
 
@@ -49,7 +51,7 @@ def covariance_root(density: Posterior, free: Floats, threads: int | None) -> Fl
     hessian = (here - np.array(list(track(nearby, "Measuring curvature", len(free))))) / step
     curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
     # No prior is flatter than this, and away from the exact mode a curvature may be negative.
-    return axes / np.sqrt(np.maximum(np.abs(curvature), 0.02))
+    return symmetric_root(axes / np.maximum(np.abs(curvature), 0.02) @ axes.T)
 
 
 def times_without_each(model: Model, values: Floats, density: Posterior, expression: Floats) -> Floats:
@@ -68,7 +70,9 @@ class Search:
     def modes(self, rng: np.random.Generator, threads: int | None) -> list[Mode]:
         """Where each start ends, best first. Starts are added until seven have reached the best mode."""
         fresh = starts.orderings(self.markers, self.expression, rng)
-        orderings, found = list(itertools.islice(fresh, _STARTS_A_ROUND)), list[Mode]()
+        # The default model has more ways to explain a gene, and a mode may be large but hard to reach.
+        count = _STARTS_A_ROUND * (1 if self.density.model.published else 3)
+        orderings, found = list(itertools.islice(fresh, count)), list[Mode]()
         for _ in range(_MOST_ROUNDS):
             found += track(ordered_map(self._oriented_mode, orderings, threads), "Searching", len(orderings))
             found.sort(key=lambda mode: -mode.log_density)

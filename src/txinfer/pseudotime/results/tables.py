@@ -57,7 +57,7 @@ class Tabulator:
     def checks(self) -> list[Check]:
         sample = self.data.problem.part(_MOST_CHECKED_CELLS, np.random.default_rng(0))
         return check_markers(
-            sample, parameters_at(sample.model, self.fit.landscape.best.free), self.fit.draws
+            sample, parameters_at(sample.model, self.fit.landscape.modes[0].free), self.fit.draws
         )
 
     @property
