@@ -76,7 +76,7 @@ class Nuts:
         """A chain may have wandered into a mode that the search missed."""
         for point in points:
             folded = self.folded
-            top = climb(self.exact, point, folded.roots[folded.nearest(point)]).free
+            top = climb(self.exact, point, folded.roots[int(folded.nearest(point))]).free
             is_known = (folded.offsets(top) ** 2).sum(axis=1).min() < len(top)
             if not is_known and len(folded.roots) < MOST_MODES:
                 root = covariance_root(self.exact, top, self.threads)
