@@ -75,6 +75,13 @@ def txinfer():
     return run
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests stay in one process: they share fixtures, Nextflow's download or Stan's build."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.relative_to(Path(__file__).parent).parts[0]))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """In CI, where everything is installed, a skipped test is a failed one."""
