@@ -57,7 +57,7 @@ alone, native, longer, stan = (
     native_fit_alone(),
     command("native"),
     command("native", "--draws=4000"),
-    command("stan"),
+    command("stan", "--max-r-hat=1.2"),
 )
 rest = native[0] - alone  # what both commands spend around their fit
 print(f"the native fit alone: {alone:.1f} CPU s")

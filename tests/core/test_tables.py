@@ -82,7 +82,7 @@ def test_a_doubtful_number_is_refused_with_its_line(tmp_path, value):
     ("name", "content", "cause"),
     [
         ("t.csv", CLEAN.encode("utf-16"), "not UTF-8"),
-        ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        ("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
         ("t.csv", b"name,group\na,b\n", "no table was recognised"),
         ("t.xlsx", CLEAN.encode(), "cannot be read"),
         ("t.parquet", CLEAN.encode(), "cannot be read"),
