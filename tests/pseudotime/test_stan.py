@@ -18,7 +18,7 @@ EXAMPLE = {"up": SWITCHES[:3], "down": SWITCHES[3:], "transient": ["transient_1"
 
 
 @pytest.mark.parametrize("published", [False, True])
-def test_the_two_log_densities_differ_by_a_constant(published, tmp_path):
+def test_the_two_log_densities_differ_by_a_constant(published, tmp_path, monkeypatch):
     program = pytest.importorskip("txinfer.pseudotime.stan.program")
     truth, rng, nodes = simulate(5, 12, 3, 1), np.random.default_rng(0), 32
     markers = [Marker("a", Kind.SWITCH), Marker("b", Kind.DOWN, 9, 3, 0.4, 0.2), *truth.markers[2:]]
@@ -26,7 +26,10 @@ def test_the_two_log_densities_differ_by_a_constant(published, tmp_path):
     values[1, 3] = np.nan
     scaling = learn_scaling(values, np.zeros(4), 0.0 if published else TRACE)
     model, y = priors.build_model(markers, published, scaling), scaling.apply(values)
+    (tmp_path / "users").mkdir()
+    monkeypatch.chdir(tmp_path / "users")
     stan = program.build(stan_data(model, y), tmp_path)
+    assert not (tmp_path / "users/build").exists()
     points, weights = np.polynomial.legendre.leggauss(nodes)
     middle = np.full(12, 0.5)
 

@@ -1,5 +1,6 @@
 """Building the Stan program with PyStan; and, when run as a module, drawing one chain from it."""
 
+import contextlib
 import importlib.resources
 import os
 import sys
@@ -24,7 +25,8 @@ def build(data: dict[str, Any], scratch: Path, seed: int = 0) -> Any:
         if not os.access(nearest, os.W_OK):
             os.environ["XDG_CACHE_HOME"] = str(scratch)
     httpstan.cache.fit_path = lambda name: scratch / f"{name.rpartition('/')[2]}.gz"
-    return stan.build(code, data, seed)
+    with contextlib.chdir(scratch):  # the compiler leaves 80 MB in a `build` folder wherever it is run
+        return stan.build(code, data, seed)
 
 
 def _draw_chain(job_file: Path) -> None:
