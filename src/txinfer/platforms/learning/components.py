@@ -8,7 +8,7 @@ from txinfer.core.arrays import Floats
 def principal_axes(values: Floats, most: int) -> tuple[Floats, Floats, Floats]:
     """The mean, the axes [component, gene], and each one's share of the variance.
 
-    They come from the smaller of the two covariance matrices, which is ten times quicker than an SVD.
+    They come from the smaller of the two covariance matrices, which is less work than an SVD.
     """
     centre = values.mean(axis=0)
     centred, is_wide = values - centre, values.shape[1] > len(values)

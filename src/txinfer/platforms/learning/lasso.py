@@ -1,6 +1,6 @@
 """The multinomial LASSO's path, by coordinate descent on the features that can enter (Friedman et al. 2010).
 
-scikit-learn's only solver for it takes minutes a penalty on a transcriptome.
+scikit-learn's only solver for it works on every feature at every penalty.
 """
 
 from collections.abc import Iterator

@@ -77,8 +77,7 @@ class Nuts:
         for point in points:
             folded = self.folded
             top = climb(self.exact, point, folded.roots[int(folded.nearest(point))]).free
-            is_known = (folded.offsets(top) ** 2).sum(axis=1).min() < len(top)
-            if not is_known and len(folded.roots) < MOST_MODES:
+            if not folded.covers(top) and len(folded.roots) < MOST_MODES:
                 root = covariance_root(self.exact, top, self.threads)
                 self.folded = Folded(folded.density, [*folded.centres, top], [*folded.roots, root])
 
