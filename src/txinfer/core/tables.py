@@ -222,7 +222,7 @@ def write_table(frame: pd.DataFrame, target: Path | IO[str], header: bool = True
 
 
 def write_matrix(frame: pd.DataFrame, target: Path) -> None:
-    """A frame of numbers with its index, in full precision. Arrow spells them ten times as fast as pandas."""
+    """A frame of numbers with its index, in full precision. Arrow spells them, for speed."""
     values = frame.to_numpy(np.float64)
     with target.open("w", encoding="utf-8") as stream:
         write_table(pd.DataFrame(columns=[frame.index.name, *frame.columns]), stream)

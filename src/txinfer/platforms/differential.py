@@ -11,7 +11,7 @@ from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError, listing
 from txinfer.core.settings import Scale
 from txinfer.platforms.inputs.cohort import Cohort
-from txinfer.platforms.inputs.labels import people
+from txinfer.platforms.inputs.labels import sample_table
 from txinfer.platforms.inputs.matrices import Matrix
 from txinfer.platforms.methods.normalizer import Normalizer
 from txinfer.platforms.model import profiled
@@ -42,8 +42,7 @@ def compare_groups(
     published: bool,
 ) -> Tested:
     """The series run over each platform's samples in turn."""
-    samples = pd.DataFrame({"sample": groups.index, "group": groups.to_numpy(), "person": people(cohort)})
-    samples["platform"] = [platform.value for platform, matrix in cohort.items() for _ in matrix.samples]
+    samples = sample_table(cohort).assign(group=groups.to_numpy())
     sides, status = contrast.sides(groups), np.full(len(groups), "ok", object)
     for covariate in covariates:
         status[covariate.isna().to_numpy()] = f"left out: no {covariate.name}"
@@ -131,7 +130,7 @@ def _weighted(
     if published:
         return voom(counts)
     has_noise = len(design) > np.linalg.matrix_rank(design)
-    if not has_noise and len(design) < 2:
+    if len(design) < 2:
         return values, np.ones_like(values)
     logs, weights = voom(counts, design if has_noise else None, effective_sizes(counts))
     logs[:, ~(np.nansum(counts, axis=0) > 0)] = np.nan  # they would only mirror the library sizes

@@ -33,8 +33,6 @@ class Model:
         """With this platform learnt from these samples, and which of them were used."""
         used = is_full(matrix)
         profile, values = profiled(matrix, used, self.normalizer.published)
-        absent = np.isnan(matrix.values[used]).all(axis=0)
-        values[:, absent] = profile.typical[absent]
         normalizer = self.normalizer.calibrated(matrix.platform, values)
         profiles, scales = (
             {**self.profiles, matrix.platform: profile},

@@ -18,6 +18,7 @@ from txinfer.core.work import Work, working_in
 from txinfer.platforms.differential import FDR, compare_groups
 from txinfer.platforms.inputs.cohort import Cohort, read_cohort, read_for_model
 from txinfer.platforms.inputs.labels import Labels, read_labels
+from txinfer.platforms.inputs.matrices import Matrix
 from txinfer.platforms.settings import (
     ComparisonSettings,
     DataSettings,
@@ -144,8 +145,7 @@ def calibrate(
         if used.sum() < 30:
             log.warning("A calibration on %d samples is noisy. Give some dozens.", used.sum())
         values, status = calibrated.apply(matrix)
-        normalized = _write_normalized(work, model.genes, matrix.samples, values, np.isnan(matrix.values))
-        samples = pd.DataFrame({"sample": matrix.samples, "platform": platform.value, "status": status})
+        samples, normalized = _write_applied(work, matrix, values, status)
         own, fits = model.normalizer.reference_platform, ~np.isnan(values[:, 0])
         reference = model.normalizer.reference
         stages = {
@@ -190,8 +190,7 @@ def apply(
                 fix="Check --platform. If the table differs from training only by log2(x + 1), give --scale",
             )
         values, status = model.apply(matrix)
-        normalized = _write_normalized(work, model.genes, matrix.samples, values, np.isnan(matrix.values))
-        samples = pd.DataFrame({"sample": matrix.samples, "platform": platform.value, "status": status})
+        samples, normalized = _write_applied(work, matrix, values, status)
         predictions = model.predictions(matrix.samples, values, status) if model.classes else None
         if predictions is not None:
             write_table(predictions.round(5), work.folder / PREDICTIONS)
@@ -240,6 +239,14 @@ def refuse_model_folder(outdir: Path) -> None:
         raise InputError(
             "this folder holds a model, which would be replaced", file=outdir, fix="Choose another"
         )
+
+
+def _write_applied(
+    work: Work, matrix: Matrix, values: Floats, status: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The new samples' table, and their normalized values."""
+    samples = pd.DataFrame({"sample": matrix.samples, "platform": matrix.platform.value, "status": status})
+    return samples, _write_normalized(work, matrix.names, matrix.samples, values, np.isnan(matrix.values))
 
 
 def _write_normalized(

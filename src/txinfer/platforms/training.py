@@ -11,7 +11,7 @@ from txinfer.core.errors import InputError, listing
 from txinfer.core.parallel import ordered_map
 from txinfer.core.progress import track
 from txinfer.platforms.inputs.cohort import Cohort
-from txinfer.platforms.inputs.labels import people
+from txinfer.platforms.inputs.labels import sample_table
 from txinfer.platforms.learning.choice import Score, Training, cross_validate
 from txinfer.platforms.learning.classifiers import train_linear
 from txinfer.platforms.methods.normalizer import Normalizer
@@ -46,14 +46,11 @@ def fit_model(
     profiles, values = {}, {}
     for platform, matrix in cohort.items():
         profiles[platform], values[platform] = profiled(matrix, full[platform], run.published)
-    samples = pd.DataFrame(
-        [(sample, platform.value) for platform, matrix in cohort.items() for sample in matrix.samples],
-        columns=["sample", "platform"],
-    )
+    samples = sample_table(cohort)
     used = np.concatenate(list(full.values()))
     samples["label"] = pd.Series(None if labels is None else labels.to_numpy(), samples.index, "str")
     samples["status"] = np.where(used, "ok", f"left out: {TOO_SPARSE}")
-    persons = pd.factorize(pd.Series(people(cohort)))[0]
+    persons = pd.factorize(samples.pop("person"))[0]
     cautions = (
         [] if labels is None else _drop_rare_classes(samples, used, persons) + _check_balance(samples[used])
     )

@@ -6,13 +6,12 @@ A table may be a file or a data frame. Files are kept only with `outdir`.
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from txinfer.core.settings import from_keywords
+from txinfer.core.settings import Where, as_path, from_keywords
 from txinfer.core.tables import read_result
 from txinfer.trophic import settings as kinds
 from txinfer.trophic import steps
@@ -21,7 +20,6 @@ from txinfer.trophic.files import Results, read_results
 
 __all__ = ["Results", "evaluate", "predict", "read_results", "run", "select", "train", "tune"]
 
-Where = str | PathLike[str]
 Source = Where | pd.DataFrame
 
 _PREDICTING = kinds.PredictionSettings, kinds.ReferenceSettings, kinds.TaxonSettings
@@ -34,7 +32,7 @@ def run(
 ) -> Results:
     """From a TPM table, or from counts with `lca` and `pfam_hits`, to checked predictions."""
     with _files(source, outdir, options) as (table, folder):
-        samples, lca, hits = (_path(options.pop(name, None)) for name in ("samples", "lca", "pfam_hits"))
+        samples, lca, hits = (as_path(options.pop(name, None)) for name in ("samples", "lca", "pfam_hits"))
         steps.run(
             table,
             folder,
@@ -50,7 +48,7 @@ def predict(source: Source, outdir: Where | None = None, **options: Any) -> pd.D
     """A row for each of the TPM table's: its prediction, or the reason for none."""
     with _files(source, outdir, options) as (table, folder):
         steps.predict(
-            table, folder, _path(options.pop("samples", None)), *from_keywords(options, *_PREDICTING)
+            table, folder, as_path(options.pop("samples", None)), *from_keywords(options, *_PREDICTING)
         )
         predictions = read_results(folder).predictions
         assert predictions is not None
@@ -60,7 +58,7 @@ def predict(source: Source, outdir: Where | None = None, **options: Any) -> pd.D
 def train(source: Source, outdir: Where, **options: Any) -> pd.DataFrame:
     """Write a model into `outdir`, and return the account of the table's rows."""
     with _files(source, outdir, options) as (table, folder):
-        tuned = _path(options.pop("tuned", None))
+        tuned = as_path(options.pop("tuned", None))
         develop.train(table, folder, from_keywords(options, *_LEARNING), tuned)
         return read_result(folder / develop.ROWS, _TEXT)
 
@@ -90,7 +88,7 @@ def evaluate(
 ) -> dict[str, pd.DataFrame]:
     """The tables of `txinfer trophic evaluate`, by their names without `.tsv`."""
     with _files(source, outdir, options) as (table, folder):
-        model = _path(options.pop("model", None))
+        model = as_path(options.pop("model", None))
         settings = from_keywords(options, *_LEARNING, kinds.SearchSettings, kinds.EvaluationSettings)
         return develop.evaluate(table, folder, settings[:3], settings[3], settings[4], model, threads)
 
@@ -111,7 +109,3 @@ def _files(source: Source, outdir: Where | None, options: dict[str, Any]) -> Ite
 
         options |= {name: as_file(name, value) for name, value in options.items()}
         yield Path(as_file("table", source)), Path(outdir or Path(scratch, "results"))
-
-
-def _path(where: Where | None) -> Path | None:
-    return None if where is None else Path(where)

@@ -91,8 +91,9 @@ def _loosely(sample: str) -> str:
     return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", ".", sample.casefold()))
 
 
-def people(cohort: Cohort) -> list[str]:
-    """For each platform's samples in turn, a name that is the same for one sample on both."""
-    names = [sample for matrix in cohort.values() for sample in matrix.samples]
+def sample_table(cohort: Cohort) -> pd.DataFrame:
+    """Each platform's samples in turn. `person` is the same for one sample on both platforms."""
+    rows = [(sample, platform.value) for platform, matrix in cohort.items() for sample in matrix.samples]
+    table = pd.DataFrame(rows, columns=["sample", "platform"])
     is_clear = all(len(set(map(_loosely, each.samples))) == len(each.samples) for each in cohort.values())
-    return list(map(_loosely, names)) if is_clear else names
+    return table.assign(person=table["sample"].map(_loosely) if is_clear else table["sample"])

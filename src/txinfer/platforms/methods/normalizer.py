@@ -53,7 +53,7 @@ class Normalizer:
     def transform(self, platform: Platform, values: Floats) -> Floats:
         if self.published:
             return self._published_holdout(platform, values)
-        values = self._entering(platform, values)
+        values = self._entering(platform, values, self.chains[platform])
         for step in self.chains[platform]:
             values = step.transform(values)
         return values
@@ -64,13 +64,12 @@ class Normalizer:
                 f"{self.method} cannot be learnt from {len(values)} {platform} samples",
                 fix=f"Give at least {FEWEST_SAMPLES}, and better some dozens",
             )
-        is_reference = platform is self.reference_platform and not is_new
-        chain, values = self._steps(is_reference), self._entering(platform, values, is_reference)
+        chain = self._steps(is_reference=platform is self.reference_platform and not is_new)
+        values = self._entering(platform, values, chain)
         for step in chain:
             values = step.fit_transform(values, reference=self.reference)
-        if (
-            is_new and self.method is Method.RANK
-        ):  # no classifier has learnt this platform's own order of genes
+        if is_new and self.method is Method.RANK:
+            # No classifier has learnt this platform's own order of genes.
             chain.append(steps.ReferenceComBat())
             values = chain[-1].fit_transform(values, reference=chain[0].transform(self.reference))
         return chain, values
@@ -91,14 +90,9 @@ class Normalizer:
         ends: list[Step] = [steps.UnitRange()] if self.rescales and self.method in _RESCALED_APART else []
         return ends if step is None else [step, *ends]
 
-    def _entering(self, platform: Platform, values: Floats, is_reference: bool | None = None) -> Floats:
-        """The values on the scale that the first step takes."""
-        if is_reference is None:
-            is_matched = any(
-                isinstance(each, steps.TrainingDistributionMatcher) for each in self.chains[platform]
-            )
-        else:
-            is_matched = self.method is Method.TDM and not is_reference
+    def _entering(self, platform: Platform, values: Floats, chain: list[Step]) -> Floats:
+        """The values on the scale that the chain's first step takes."""
+        is_matched = any(isinstance(step, steps.TrainingDistributionMatcher) for step in chain)
         values = self._as_published(platform, values)
         if is_matched or (self.published and self.method is Method.Z and platform is Platform.RNASEQ):
             return np.exp2(values) - (platform is Platform.RNASEQ)

@@ -10,7 +10,7 @@ from txinfer.core.arrays import Flags, Floats, Ints
 from txinfer.core.errors import InputError, listing
 from txinfer.core.settings import Scale
 from txinfer.platforms.inputs.cohort import Cohort
-from txinfer.platforms.inputs.labels import people
+from txinfer.platforms.inputs.labels import sample_table
 from txinfer.platforms.model import is_full, profiled
 from txinfer.platforms.settings import Platform
 
@@ -56,8 +56,7 @@ def match(cohort: Cohort, labels: pd.Series, published: bool) -> tuple[Matched, 
         raise InputError(
             "The study needs the same samples on both platforms", fix="Give --array and --rnaseq"
         )
-    samples = pd.DataFrame({"sample": labels.index, "label": labels.to_numpy(), "person": people(cohort)})
-    samples["platform"] = [platform.value for platform, matrix in cohort.items() for _ in matrix.samples]
+    samples = sample_table(cohort).assign(label=labels.to_numpy())
     is_usable = np.concatenate([is_full(matrix) for matrix in cohort.values()]) & samples["label"].notna()
     is_paired = is_usable.groupby(samples["person"]).transform("sum") == 2
     sizes = samples["label"][is_paired].value_counts() // 2

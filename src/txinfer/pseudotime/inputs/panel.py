@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from txinfer.core.errors import InputError, listing, near_names
-from txinfer.core.settings import comma_list
+from txinfer.core.settings import words
 from txinfer.core.sheets import read_frame
 from txinfer.core.tables import column_key, find_column
 from txinfer.pseudotime.markers import Kind, Marker
@@ -57,7 +57,7 @@ def read_panel(settings: PanelSettings) -> list[Marker]:
 
 
 def _words(values: list[str] | None) -> list[str]:
-    return [word for value in values or [] for word in comma_list(value.replace(";", ","))]
+    return words(value.replace(";", ",") for value in values or []) or []
 
 
 def _check_size(count: int, file: Path | None) -> None:

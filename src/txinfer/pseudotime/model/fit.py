@@ -93,8 +93,8 @@ def survey(problem: Problem, rng: np.random.Generator, threads: int | None) -> L
     ]
     found, roots = [best], [root]
     for rival in rivals:
-        offsets = Folded(density, [mode.free for mode in found], roots).offsets(rival.free)
-        if (offsets**2).sum(axis=1).min() > len(root) and rival.log_density > best.log_density - _RIVAL_GAP:
+        is_known = Folded(density, [mode.free for mode in found], roots).covers(rival.free)
+        if not is_known and rival.log_density > best.log_density - _RIVAL_GAP:
             found.append(rival)
             roots.append(covariance_root(density, rival.free, threads))
     shares = softmax(

@@ -61,6 +61,10 @@ class Folded:
     def nearest(self, points: Floats) -> Ints:
         return (self.offsets(points) ** 2).sum(axis=-1).argmin(axis=0)
 
+    def covers(self, point: Floats) -> bool:
+        """Does the point lie as near to one of the modes as that mode's own draws do?"""
+        return bool((self.offsets(point) ** 2).sum(axis=1).min() < len(point))
+
     def _shares(self, z: Floats) -> tuple[Floats, Floats, Floats]:
         """For each frame: the point, and the log of its share of the density there with its gradient in z."""
         points = np.array([centre + root @ z for centre, root in zip(self.centres, self.roots, strict=True)])
