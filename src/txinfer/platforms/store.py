@@ -1,15 +1,13 @@
 """A model's folder: `model.json` says what it is, and `model.npz` holds its numbers."""
 
-import json
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from txinfer.core.errors import InputError
-from txinfer.core.provenance import read_record, write_record
+from txinfer.core.provenance import write_record
 from txinfer.core.settings import Scale
+from txinfer.core.stored import read_stored
 from txinfer.platforms.learning.classifiers import Linear
 from txinfer.platforms.methods import transformers
 from txinfer.platforms.methods.normalizer import Normalizer
@@ -60,24 +58,12 @@ def write_model(folder: Path, model: Model) -> None:
 
 
 def read_model(folder: Path) -> Model:
-    if not (folder / DESCRIPTION).is_file():
-        raise InputError(
-            f"this is no folder with a {DESCRIPTION}", file=folder, fix="Give one that `fit` wrote"
-        )
-    try:
-        about = read_record(folder / DESCRIPTION)
-        if (version := about["format_version"]) == FORMAT_VERSION:
-            with np.load(folder / ARRAYS) as stored:
-                return _model(about, dict(stored))
-    except (json.JSONDecodeError, KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        cause = f"the model is damaged, or of another analysis ({error!r})"
-        raise InputError(cause, file=folder, fix="Copy or fit it again") from error
-    raise InputError(
-        f"the model has format {version}, from a later txinfer", file=folder, fix="Upgrade txinfer"
-    )
+    return read_stored(folder / DESCRIPTION, FORMAT_VERSION, "fit", lambda about: _model(about, folder))
 
 
-def _model(about: dict[str, Any], arrays: dict[str, Any]) -> Model:
+def _model(about: dict[str, Any], folder: Path) -> Model:
+    with np.load(folder / ARRAYS) as file:
+        arrays = dict(file)
     chains, profiles, scales = {}, {}, {}
     for name, stored in about["platforms"].items():
         platform = Platform(name)

@@ -3,13 +3,13 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from txinfer.core.arrays import Floats
-from txinfer.core.errors import InputError
-from txinfer.core.provenance import read_record
 from txinfer.core.settings import Scale
+from txinfer.core.stored import read_stored
 from txinfer.pseudotime.markers import Kind, Marker
 from txinfer.pseudotime.model.priors import Model, build_model, parameter_names
 from txinfer.pseudotime.model.scaling import Scaling
@@ -49,30 +49,24 @@ def write_fit(folder: Path, fit: SavedFit) -> None:
 
 def read_fit(folder: Path) -> SavedFit:
     file = folder if folder.is_file() else folder / SAVED_FIT
-    if not file.is_file():
-        raise InputError(
-            f"this is no folder with a {SAVED_FIT}", file=folder, fix="Give one that `fit` wrote"
-        )
-    try:
-        about = read_record(file)
-        if (version := about["format_version"]) == FORMAT_VERSION:
-            markers = [Marker(**{**each, "kind": Kind(each["kind"])}) for each in about["markers"]]
-            scaling = about["scaling"]
-            limit, unit, least_noise, highest = np.array(
-                [scaling["limit"], scaling["unit"], scaling["least_noise"], about["highest"]], float
-            ).reshape(4, len(markers))
-            width = len(parameter_names(markers, about["published"]))
-            return SavedFit(
-                markers,
-                bool(about["published"]),
-                bool(about["approximate"]),
-                about["scale"] and Scale(about["scale"]),
-                Scaling(limit, unit, least_noise, float(scaling["trace"])),
-                highest,
-                (float(about["span"][0]), float(about["span"][1])),
-                max(int(about["bins"]), 2),
-                np.array(about["draws"], float).reshape(max(len(about["draws"]), 1), width),
-            )
-    except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise InputError(f"the fit is damaged ({error!r})", file=file, fix="Copy or make it again") from error
-    raise InputError(f"the fit has format {version}, from a later txinfer", file=file, fix="Upgrade txinfer")
+    return read_stored(file, FORMAT_VERSION, "fit", _saved_fit)
+
+
+def _saved_fit(about: dict[str, Any]) -> SavedFit:
+    markers = [Marker(**{**each, "kind": Kind(each["kind"])}) for each in about["markers"]]
+    scaling = about["scaling"]
+    limit, unit, least_noise, highest = np.array(
+        [scaling["limit"], scaling["unit"], scaling["least_noise"], about["highest"]], float
+    ).reshape(4, len(markers))
+    width = len(parameter_names(markers, about["published"]))
+    return SavedFit(
+        markers,
+        bool(about["published"]),
+        bool(about["approximate"]),
+        about["scale"] and Scale(about["scale"]),
+        Scaling(limit, unit, least_noise, float(scaling["trace"])),
+        highest,
+        (float(about["span"][0]), float(about["span"][1])),
+        max(int(about["bins"]), 2),
+        np.array(about["draws"], float).reshape(max(len(about["draws"]), 1), width),
+    )

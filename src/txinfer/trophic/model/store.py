@@ -1,7 +1,5 @@
 """A model and its folder: `model.json` says what it is, and `trees.npz` holds the trees."""
 
-import json
-import zipfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError
-from txinfer.core.provenance import read_record, write_record
+from txinfer.core.provenance import write_record
+from txinfer.core.stored import read_stored
 from txinfer.trophic.model.ensemble import LEAF, Rows, Trees
 from txinfer.trophic.model.learners import fit_trees
 from txinfer.trophic.modes import MODES
@@ -61,26 +60,15 @@ def write_model(folder: Path, model: Model) -> None:
 
 
 def read_model(folder: Path) -> Model:
-    if not (folder / DESCRIPTION).is_file():
-        raise InputError(
-            f"this is no folder with a {DESCRIPTION}", file=folder, fix="Give the folder that `train` wrote"
-        )
-    try:
-        about = read_record(folder / DESCRIPTION)
-        version = about["format_version"]
-        if version == FORMAT_VERSION:
-            with np.load(folder / TREES) as stored:
-                arrays = {name: np.ascontiguousarray(stored[name], kind) for name, kind in _ARRAYS.items()}
-            trees = Trees(**arrays, boosted=bool(about["boosted"]))
-            _check(trees, len(about["pfams"]))
-            return Model(trees, about["pfams"], about["core_genes"], about["training"])
-    except (json.JSONDecodeError, KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"the model is damaged ({error!r})", file=folder, fix="Copy or train it again"
-        ) from error
-    raise InputError(
-        f"the model has format {version}, from a later txinfer", file=folder, fix="Upgrade txinfer"
-    )
+    return read_stored(folder / DESCRIPTION, FORMAT_VERSION, "train", lambda about: _model(about, folder))
+
+
+def _model(about: dict[str, Any], folder: Path) -> Model:
+    with np.load(folder / TREES) as stored:
+        arrays = {name: np.ascontiguousarray(stored[name], kind) for name, kind in _ARRAYS.items()}
+    trees = Trees(**arrays, boosted=bool(about["boosted"]))
+    _check(trees, len(about["pfams"]))
+    return Model(trees, about["pfams"], about["core_genes"], about["training"])
 
 
 def _check(trees: Trees, features: int) -> None:
