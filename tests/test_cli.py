@@ -16,6 +16,8 @@ def test_demo_recovers_its_truth(txinfer, tmp_path):
     assert "trophic: 8 of 8 planted modes" in printed
     assert float(re.search(r"pseudotime: Spearman ([\d.]+)", printed)[1]) > 0.8
     assert int(re.search(r"platforms: (\d+) of 30", printed)[1]) >= 27
+    error, expected, of_mean_shape = map(float, re.findall(r"\d\.\d\d", printed.partition("loops:")[2])[:3])
+    assert 0.7 * expected < error < min(1.3 * expected, 0.7 * of_mean_shape)
     assert "<svg" in (tmp_path / "splicing/report.html").read_text()
 
 

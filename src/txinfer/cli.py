@@ -7,6 +7,7 @@ import typer
 from txinfer import __version__, references
 from txinfer.core.commands import command_group
 from txinfer.demo import demo
+from txinfer.loops import commands as loops
 from txinfer.platforms import commands as platforms
 from txinfer.pseudotime import commands as pseudotime
 from txinfer.splicing import commands as splicing
@@ -18,6 +19,7 @@ app.add_typer(splicing.app, name="splicing")
 app.add_typer(trophic.app, name="trophic")
 app.add_typer(pseudotime.app, name="pseudotime")
 app.add_typer(platforms.app, name="platforms")
+app.add_typer(loops.app, name="loops")
 app.add_typer(references.app, name="references")
 
 

@@ -20,6 +20,7 @@ def demo(
         "trophic": _trophic,
         "pseudotime": _pseudotime,
         "platforms": _platforms,
+        "loops": _loops,
     }
     for name, run in analyses.items():
         recovered = run(outdir / f"{name}_input", outdir / name, seed, threads)
@@ -76,3 +77,19 @@ def _platforms(inputs: Path, results: Path, seed: int, threads: int | None) -> s
     assert found is not None
     right = (found["prediction"] == found["sample"].map(truth)).sum()
     return f"{right} of {len(found)} new RNA-seq samples given their true subtype"
+
+
+def _loops(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
+    from txinfer import loops
+    from txinfer.loops import demo as simulated
+
+    truth, model = simulated.prepare(inputs, seed), results.with_name("loops_model")
+    loops.train(
+        inputs / simulated.SOLVED, model, settings=inputs / simulated.SETTINGS, seed=seed, threads=threads
+    )
+    found = loops.predict(inputs / simulated.REPERTOIRE, results, model=model, threads=threads)
+    error, expected, of_mean_shape = simulated.recovery(found, truth)
+    return (
+        f"RMSD {error:.2f} angstrom on new sequences, where a model of simulated loops expected "
+        f"{expected:.2f} and their mean shape gives {of_mean_shape:.2f}"
+    )

@@ -10,7 +10,18 @@ from typing import Any
 
 import txinfer
 
-_LIBRARIES = ("numpy", "numba", "pandas", "pyarrow", "pysam", "sklearn", "xgboost", "scipy", "nutpie")
+_LIBRARIES: tuple[str, ...] = (
+    "numpy",
+    "numba",
+    "pandas",
+    "pyarrow",
+    "pysam",
+    "sklearn",
+    "xgboost",
+    "scipy",
+    "nutpie",
+)
+_LIBRARIES += ("gemmi", "jax", "keras")
 
 
 def checksum(path: Path) -> str:
@@ -19,10 +30,10 @@ def checksum(path: Path) -> str:
 
 
 def source_digest(folder: Path = Path(txinfer.__file__).parent) -> str:
-    """A digest of the code and templates under a folder, which changes whenever they do."""
+    """A digest of the code, templates and weights under a folder, which changes whenever they do."""
     digest = hashlib.sha256()
     for path in sorted(folder.rglob("*")):
-        if path.suffix in {".py", ".html", ".stan"}:
+        if path.suffix in {".py", ".html", ".stan", ".npz"}:
             digest.update(path.read_bytes())
     return digest.hexdigest()
 

@@ -1,0 +1,1 @@
+"""Scoring models and baselines on loops that they have not seen."""

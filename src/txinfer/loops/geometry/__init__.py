@@ -1,0 +1,1 @@
+"""The loop frame, and what makes a chain physical."""

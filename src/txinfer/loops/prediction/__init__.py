@@ -1,0 +1,1 @@
+"""From a repertoire to its shapes."""

@@ -1,0 +1,1 @@
+"""From PDB and mmCIF files to a library of loops."""
