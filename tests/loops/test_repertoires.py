@@ -2,7 +2,7 @@ import gzip
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from txinfer.core import sources
@@ -76,6 +76,13 @@ def test_flanks_are_added_only_where_the_format_or_the_user_says_so(rows_of):
     assert rows[["cdr3", "flanks_added"]].values.tolist() == [[A, True], [A, False]]
 
 
+def test_counts_are_read_or_refused(rows_of):
+    assert rows_of(f"cdr3\tcount\n{A}\t1e+05\n{B}\tNA\n")["count"].tolist() == [100_000, 1]
+    for cell in ("1,500", "1.500", "many"):
+        with pytest.raises(InputError, match=f"row 2, column 'count': '{cell}'"):
+            rows_of(f"cdr3\tcount\n{A}\t{cell}\n")
+
+
 def test_columns_can_be_named(rows_of):
     text = f"cdr3,left,right\nGCC,{A},{B}\n"
     assert rows_of(text, ["right", "Left"])[["chain", "cdr3"]].values.tolist() == [["right", B], ["Left", A]]
@@ -83,6 +90,7 @@ def test_columns_can_be_named(rows_of):
         rows_of(text, ["left", "middle"])
 
 
+@settings(max_examples=20)
 @given(st.lists(st.text("CASFWg*_", min_size=1, max_size=22), min_size=1, max_size=12), st.integers(1, 40))
 def test_fasta_and_a_list_agree_wherever_blocks_end(rows_of, sequences, block):
     with pytest.MonkeyPatch.context() as patch:

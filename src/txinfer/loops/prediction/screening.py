@@ -40,9 +40,7 @@ def screen(entries: pd.DataFrame, lengths: tuple[int, int], add_flanks: bool) ->
         cdr3=cdr3.where(reason == len(faults), ""),
         status=pd.Categorical.from_codes(reason, pd.Index([*faults, OK])),
         flanks_added=is_bare & (reason == len(faults)),
-        count=entries["count"]
-        .where(entries["count"].str.fullmatch(r"\d{1,12}(\.0*)?"), "1")
-        .astype("double[pyarrow]"),
+        count=entries["count"],
     )
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from txinfer.core.blocks import LargeTable
 from txinfer.core.errors import InputError, listing
 from txinfer.core.samples import read_samples
 from txinfer.core.sheets import is_sheet_header
 from txinfer.core.sources import byte_blocks, open_source
-from txinfer.core.tables import column_key, find_column, first_row
+from txinfer.core.tables import Table, column_key, find_column, first_row
 
 Repertoire = Path | pd.DataFrame
 
@@ -32,6 +33,8 @@ _FACTS = {
 _AIRR_COLUMNS = ("junction_aa", "junction", "sequence_id", "fwr4_aa")
 _LOOKS_LIKE_A_CDR3 = re.compile(r"(?i)C[A-Z*_#~]{4,}[FW]")
 _ONE_WORD = re.compile(r"[^\s,;#][^\s,;]*")
+_MOST_COPIES = 1e11
+_FRAME = "the data frame"
 _EXPECTED = "an AIRR, 10x or VDJdb table, a FASTA file, or a list with a CDR3 on each line"
 
 SHEET_COLUMN = "repertoire"
@@ -64,18 +67,25 @@ def read_entries(source: Repertoire, named: Sequence[str] | None) -> Iterator[pd
     """Blocks of `COLUMNS`: an entry for each row, or for each chain of a paired row."""
     if isinstance(source, pd.DataFrame):
         text = source.astype("str").fillna("").apply(lambda cells: cells.str.strip())
-        wanted, entries = _plan(list(map(str, source.columns)), named, "the data frame")
-        blocks = [entries(text.iloc[:, wanted].set_axis(wanted, axis=1).set_axis(range(1, len(text) + 1)))]
-        yield from map(_completed, blocks)
+        wanted, entries = _plan(list(map(str, source.columns)), named, _FRAME)
+        cells = text.iloc[:, wanted].set_axis(wanted, axis=1).set_axis(range(1, len(text) + 1))
+        yield _completed(entries(cells), _FRAME)
         return
     with open_source(source) as stream:
         is_fasta = re.match(rb"(\xef\xbb\xbf)?\s*>", stream.read(1000))
-    yield from map(_completed, _fasta(source) if is_fasta else _table(source, named))
+    for block in _fasta(source) if is_fasta else _table(source, named):
+        yield _completed(block, str(source))
 
 
-def _completed(entries: pd.DataFrame) -> pd.DataFrame:
+def _completed(entries: pd.DataFrame, file: str) -> pd.DataFrame:
     entries = entries.reset_index(names="row")
-    return entries.assign(**{name: "" for name in COLUMNS if name not in entries})[COLUMNS]
+    entries = entries.assign(**{name: "" for name in COLUMNS if name not in entries})[COLUMNS]
+    cells = Table(file, [pa.array(entries["count"].tolist(), pa.string())], entries["row"].to_numpy())
+    counts = np.nan_to_num(cells.amounts([0], ["count"])[0], nan=1)
+    cells.require(
+        (counts % 1 == 0) & (counts < _MOST_COPIES), 0, "count", "is no count", "Write plain digits"
+    )
+    return entries.assign(count=counts.astype(np.int64))
 
 
 def _fasta(file: Path) -> Iterator[pd.DataFrame]:

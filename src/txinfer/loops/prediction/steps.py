@@ -98,7 +98,7 @@ def _write_rows(
         raise InputError("The repertoire has no rows", fix="Give one with at least one CDR3")
     shapes = pd.concat(found).groupby("cdr3", sort=False)["count"].agg(rows="size", count="sum").reset_index()
     shapes.insert(1, "length", shapes["cdr3"].str.len())
-    return shapes.astype({"count": "int64"}), pd.concat(statuses).groupby(level=[0, 1], sort=False).sum()
+    return shapes, pd.concat(statuses).groupby(level=[0, 1], sort=False).sum()
 
 
 def _require_shapes(samples: Mapping[str, Repertoire], statuses: pd.Series) -> None:
