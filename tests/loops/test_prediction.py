@@ -75,12 +75,13 @@ def test_a_sheets_names_stay_text(tmp_path):
 
 
 def test_the_real_repertoires(data):
-    expected = {"10x": 4004, "airr_bulk": 1000, "airr_like": 3000, "airr_mouse": 5, "vdjdb": 2 * 2533}
-    for name, entries in expected.items():
+    entries = {"10x": 4004, "airr_bulk": 1000, "airr_like": 3000, "airr_mouse": 5, "vdjdb": 2 * 2533}
+    fewest_shapes = {"10x": 3000, "airr_mouse": 2}  # their other contigs have no productive CDR3
+    for name, count in entries.items():
         (file,) = (data / "loops/repertoires").glob(f"{name}*")
         found = loops.predict(file)
-        assert len(found.rows) == entries
-        assert (found.rows["status"] == "ok").mean() > 0.55
+        assert len(found.rows) == count
+        assert (found.rows["status"] == "ok").sum() >= fewest_shapes.get(name, 0.8 * count)
         assert set(found.rows["cdr3"]) - {""} == set(found.coordinates["cdr3"])
         assert found.rows["flanks_added"].any() == (name == "airr_bulk")
         assert_physical(found.coordinates[found.coordinates["cdr3"].isin(found.shapes["cdr3"][::20])])

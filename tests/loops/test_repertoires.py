@@ -31,7 +31,11 @@ def rows_of(tmp_path_factory):
         f"\ufeff {A.lower()} \r\n\r\n{B}\r\n",
         f"My clones, 2024\nCDR3\n{A}\n{B}\n",
         f"one,{A},5\ntwo,{B},7\n",
-        f"Clone;Peptide\n1;{A}\n2;{B}\n",
+        f"junction_aa\tnp1\tnp2\n{A}\tG\n{B}\n",
+        f"clonotype_id,frequency,cdr3s_aa\nc1,4,TRB:{A};TRA:{B}\n",
+        f"barcode,CTaa\nx,{A}_{B}\n",
+        f"cell,cdr3,cdr3\nx,{A},{B}\n",
+        f"TRB_cdr3,CDR3a2,cdr3_a_nucseq\n{A},{B},TGT\n",
         f">one\n{A[:5]}\n{A[5:]}\n\n>two x\n{B}\n",
         gzip.compress(f"\r\n>one\r\n{A}\r\n>two\r\n{B}".encode(), mtime=0),
         f"Export\n\nSequence ID;Junction AA;CDR3\n1;{A};GCC\n\n2;{B};GCT\n",
@@ -41,7 +45,7 @@ def rows_of(tmp_path_factory):
         f"sequence_id\tjunction_aa\tcdr3_aa\tj_call\n1\tNA\t{A[1:-1]}\tTRBJ2-7\n2\t\t{B[1:-1]}\tTRAJ33*01\n",
         f"sequence_id\tcdr3_aa\tfwr4_aa\n1\t{A}\t\n2\t{B[1:-1]}\tWGAG\n",
     ],
-    ids=range(13),
+    ids=range(17),
 )
 def test_layouts_give_the_same_cdr3s(rows_of, text):
     assert rows_of(text)["cdr3"].tolist() == [A, B]
@@ -72,8 +76,25 @@ def test_each_row_has_a_result_or_its_reason(rows_of):
 
 def test_flanks_are_added_only_where_the_format_or_the_user_says_so(rows_of):
     assert rows_of(f"CDR3.aa,x\n{A[1:-1]},1\n")["status"].tolist() == ["missing flanks"]
-    rows = rows_of(f"{A[1:-1]}\n{A}\n", add_flanks=True)
-    assert rows[["cdr3", "flanks_added"]].values.tolist() == [[A, True], [A, False]]
+    rows = rows_of(f"{B[1:-1]}\n{A}\n", add_flanks=True)
+    assert rows[["cdr3", "flanks_added"]].values.tolist() == [[B, True], [A, False]]
+
+
+def test_a_column_is_not_guessed_under_an_unknown_header(rows_of):
+    with pytest.raises(InputError, match="--column"):
+        rows_of(f"peptide,tcr\nCLGGLLTMVF,{A}\n")
+
+
+def test_other_programs_counts_and_antibodies(rows_of):
+    mixcr = rows_of(f"readCount,aaSeqCDR3,allVHitsWithScore\n100.0,{A},TRBV7*00(900)\n5,{B},IGHV3-23*00(8)\n")
+    assert mixcr[["count", "status"]].values.tolist() == [[100, "ok"], [5, "not a T-cell receptor chain"]]
+    clonotypes = rows_of(f"clonotype_id,frequency,cdr3s_aa\nc1,4,TRB:{A};TRA:{B}\n")
+    assert clonotypes[["id", "chain", "count"]].values.tolist() == [["c1", "TRB", 4], ["c1", "TRA", 4]]
+
+
+def test_a_row_that_ends_before_its_cdr3_is_refused(rows_of):
+    with pytest.raises(InputError, match="row 3"):
+        rows_of(f"id,v,cdr3\n1,V,{A}\n2,V\n")
 
 
 def test_counts_are_read_or_refused(rows_of):

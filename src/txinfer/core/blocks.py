@@ -40,8 +40,13 @@ class LargeTable:
         if len(self.below) == len(self.first) + 1 and self.below[-1]:
             self.first = ["", *self.first]  # R leaves out the cell above the row names
 
-    def blocks(self, columns: Sequence[int], has_header: bool = True) -> Iterator[Table]:
-        """The rows below the header, in which these columns are not all empty."""
+    def blocks(
+        self, columns: Sequence[int], has_header: bool = True, ragged: bool = False
+    ) -> Iterator[Table]:
+        """The rows below the header, in which these columns are not all empty.
+
+        `ragged` rows may end anywhere after the last of these columns.
+        """
         start = self._source
         if isinstance(start, Table):
             body = start.below_header() if has_header else start
@@ -52,7 +57,7 @@ class LargeTable:
             stream.read(start.end if has_header else start.begin)
             for data in byte_blocks(stream):
                 cells = delimited.even_columns(data, start.separator, len(self.first), columns)
-                cells = cells or self._uneven_columns(data, start.separator, columns, line)
+                cells = cells or self._uneven_columns(data, start.separator, columns, line, ragged)
                 lines = np.arange(len(cells[0])) + line
                 line += len(lines)
                 yield trimmed(str(self.path), cells, lines)
@@ -100,14 +105,14 @@ class LargeTable:
         return cells[: self._width]
 
     def _uneven_columns(
-        self, data: bytes, separator: str, columns: Sequence[int], first_line: int
+        self, data: bytes, separator: str, columns: Sequence[int], first_line: int, ragged: bool
     ) -> list[Any]:
         """Empty and comment rows may have any width. Any other would be misread, so it is an error."""
         rows = []
         try:
             for line, cells in enumerate(delimited.uneven_rows(data, separator), first_line):
                 is_data = any(map(str.strip, cells)) and not cells[0].startswith("#")
-                if is_data:
+                if is_data and not (ragged and max(columns) < len(cells) < self._width):
                     self._whole_row(cells, line)
                 rows.append([cells[index] if is_data else "" for index in columns])
         except csv.Error as error:

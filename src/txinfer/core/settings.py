@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, ClassVar, TypeVar, get_args
 
 from txinfer.core.errors import InputError, listing
 
@@ -74,3 +74,21 @@ def words(given: str | Iterable[str] | None) -> list[str] | None:
     """The names in an option that may repeat, each time with a list; None if there are none."""
     texts = [given] if isinstance(given, str) else [] if given is None else given
     return [word for text in texts for word in comma_list(text)] or None
+
+
+@dataclasses.dataclass
+class RunSettings:
+    TITLE: ClassVar[str] = "Run"
+
+    preset: Preset = setting(
+        Preset.DEFAULT, "--preset", case_sensitive=False, help="'published' makes the published choices."
+    )
+    seed: int = setting(0, "--seed", within=(0, 2**32 - 1), help="Seed of the random numbers.")
+
+    def __post_init__(self) -> None:
+        self.preset = choose(Preset, self.preset, "--preset")
+        check_ranges(self)
+
+    @property
+    def published(self) -> bool:
+        return self.preset is Preset.PUBLISHED

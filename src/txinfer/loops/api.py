@@ -11,7 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from txinfer.core.settings import Where, as_path, from_keywords
+from txinfer.core.errors import InputError
+from txinfer.core.settings import RunSettings, Where, as_path, from_keywords
 from txinfer.core.tables import read_result
 from txinfer.core.work import folder_or_scratch
 from txinfer.loops import settings as kinds
@@ -45,6 +46,8 @@ def predict(
     options = options if outdir else options | {"max_models": 0}
     settings = from_keywords(options, kinds.RepertoireSettings, kinds.ModelFileSettings)
     source = as_path(repertoire)
+    if isinstance(repertoire, str) and repertoire.isalpha() and not source.exists():
+        raise InputError("there is no such file", file=source, fix="Give sequences as a list")
     if not isinstance(source, Path | pd.DataFrame):
         source = pd.DataFrame({"cdr3": list(source)})
     with folder_or_scratch(outdir) as folder:
@@ -57,7 +60,7 @@ def extract(structures: Where | Iterable[Where], outdir: Where | None = None, **
     kinds.require_libraries("sklearn")
     from txinfer.loops.structures import steps
 
-    shapes, run = from_keywords(options, kinds.ExtractSettings, kinds.RunSettings)
+    shapes, run = from_keywords(options, kinds.ExtractSettings, RunSettings)
     with folder_or_scratch(outdir) as folder:
         return steps.extract(_paths(structures), folder, shapes, run)
 
@@ -69,7 +72,7 @@ def train(
     kinds.require_libraries(*kinds.TO_TRAIN)
     from txinfer.loops.learning import steps
 
-    training, run = from_keywords(options, kinds.TrainSettings, kinds.RunSettings)
+    training, run = from_keywords(options, kinds.TrainSettings, RunSettings)
     return steps.train(_paths(tables), Path(outdir), training, run, threads)
 
 
@@ -84,7 +87,7 @@ def evaluate(
     kinds.require_libraries(*kinds.TO_TRAIN, "xgboost")
     from txinfer.loops.evaluation import steps
 
-    settings = from_keywords(options, kinds.TrainSettings, kinds.SplitSettings, kinds.RunSettings)
+    settings = from_keywords(options, kinds.TrainSettings, kinds.SplitSettings, RunSettings)
     with folder_or_scratch(outdir) as folder:
         return steps.evaluate(_paths(tables), folder, settings, threads)
 

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from txinfer.core.commands import RESULTS, OutputFolder, Threads, command_group, with_settings
+from txinfer.core.settings import RunSettings
 from txinfer.loops.settings import (
     TO_PREDICT,
     TO_TRAIN,
     ExtractSettings,
     ModelFileSettings,
     RepertoireSettings,
-    RunSettings,
     SplitSettings,
     TrainSettings,
     require_libraries,

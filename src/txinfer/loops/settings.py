@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from txinfer.core.errors import InputError, require_extra
-from txinfer.core.settings import Preset, check_ranges, choose, setting, words
+from txinfer.core.settings import check_ranges, choose, setting, words
 
 SHORTEST, LONGEST = 6, 32
 """Residues in a loop, with both flanks."""
@@ -31,24 +31,6 @@ class Split(StrEnum):
 class ModelFormat(StrEnum):
     PDB = "pdb"
     CIF = "cif"
-
-
-@dataclass
-class RunSettings:
-    TITLE: ClassVar[str] = "Run"
-
-    preset: Preset = setting(
-        Preset.DEFAULT, "--preset", case_sensitive=False, help="'published' makes the study's choices."
-    )
-    seed: int = setting(0, "--seed", within=(0, 2**31 - 1), help="Seed of all random numbers.")
-
-    def __post_init__(self) -> None:
-        self.preset = choose(Preset, self.preset, "--preset")
-        check_ranges(self)
-
-    @property
-    def published(self) -> bool:
-        return self.preset is Preset.PUBLISHED
 
 
 @dataclass
@@ -136,7 +118,7 @@ class RepertoireSettings:
         None, "--column", show_default="told from the header", help="The columns of CDR3s, in amino acids."
     )
     add_flanks: bool = setting(
-        False, "--add-flanks", help="The CDR3s lack the conserved C and F: add them to each."
+        False, "--add-flanks", help="The CDR3s lack the conserved C and F: add them where they are missing."
     )
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from txinfer.core.settings import Scale, Where, as_path, choose, from_keywords
+from txinfer.core.settings import RunSettings, Scale, Where, as_path, choose, from_keywords
 from txinfer.core.work import folder_or_scratch
 from txinfer.platforms import settings as kinds
 from txinfer.platforms import steps
@@ -24,7 +24,7 @@ def fit(
     outdir: Where | None = None, *, label: str | None = None, threads: int | None = None, **options: Any
 ) -> Results:
     """Normalize `array` and `rnaseq` together. `outdir` becomes the model's folder."""
-    settings = from_keywords(options, *_READING, kinds.ModelSettings, kinds.RunSettings)
+    settings = from_keywords(options, *_READING, kinds.ModelSettings, RunSettings)
     with folder_or_scratch(outdir) as folder:
         return steps.fit(folder, label, settings, threads)
 
@@ -44,7 +44,7 @@ def test(
     outdir: Where | None = None, *, group: str | None = None, method: str | None = None, **options: Any
 ) -> pd.DataFrame:
     """Differential expression: a row for each gene."""
-    settings = from_keywords(options, *_READING, kinds.ComparisonSettings, kinds.RunSettings)
+    settings = from_keywords(options, *_READING, kinds.ComparisonSettings, RunSettings)
     with folder_or_scratch(outdir) as folder:
         return steps.test(
             folder, group, choose(kinds.Method, method, "--method") if method else None, settings
@@ -55,7 +55,7 @@ def run_study(
     outdir: Where | None = None, *, label: str | None = None, threads: int | None = None, **options: Any
 ) -> dict[str, pd.DataFrame]:
     """The tables of the `study` command, by name."""
-    settings = from_keywords(options, *_READING, kinds.StudySettings, kinds.RunSettings)
+    settings = from_keywords(options, *_READING, kinds.StudySettings, RunSettings)
     with folder_or_scratch(outdir) as folder:
         return study_steps.study(folder, label, settings, threads)
 

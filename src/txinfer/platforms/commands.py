@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from txinfer.core.commands import RESULTS, OutputFolder, Threads, command_group, with_settings
-from txinfer.core.settings import Scale
+from txinfer.core.settings import RunSettings, Scale
 from txinfer.platforms.settings import (
     ComparisonSettings,
     DataSettings,
@@ -14,7 +14,6 @@ from txinfer.platforms.settings import (
     Method,
     ModelSettings,
     Platform,
-    RunSettings,
     StudySettings,
 )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from txinfer.core.errors import InputError
-from txinfer.core.settings import Preset, Scale, check_ranges, choose, setting, words
+from txinfer.core.settings import Scale, check_ranges, choose, setting, words
 
 
 class Platform(StrEnum):
@@ -84,24 +84,6 @@ class GeneSettings:
 
     def __post_init__(self) -> None:
         self.genes_in = self.genes_in and choose(Axis, self.genes_in, "--genes-in")
-
-
-@dataclass
-class RunSettings:
-    TITLE: ClassVar[str] = "Run"
-
-    preset: Preset = setting(
-        Preset.DEFAULT, "--preset", case_sensitive=False, help="'published' does what the R scripts do."
-    )
-    seed: int = setting(0, "--seed", within=(0, 2**32 - 1), help="Seed of the random numbers.")
-
-    def __post_init__(self) -> None:
-        self.preset = choose(Preset, self.preset, "--preset")
-        check_ranges(self)
-
-    @property
-    def published(self) -> bool:
-        return self.preset is Preset.PUBLISHED
 
 
 @dataclass

@@ -12,7 +12,7 @@ from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError
 from txinfer.core.parallel import one_blas_thread
 from txinfer.core.report import REPORT, write_report
-from txinfer.core.settings import Scale
+from txinfer.core.settings import RunSettings, Scale
 from txinfer.core.tables import write_matrix, write_table
 from txinfer.core.work import Work, working_in
 from txinfer.platforms.differential import FDR, compare_groups
@@ -26,7 +26,6 @@ from txinfer.platforms.settings import (
     Method,
     ModelSettings,
     Platform,
-    RunSettings,
 )
 from txinfer.platforms.statistics.design import parse_contrast
 from txinfer.platforms.store import ARRAYS, DESCRIPTION, read_model, write_model

@@ -10,13 +10,14 @@ from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError, listing
 from txinfer.core.parallel import ordered_map
 from txinfer.core.progress import track
+from txinfer.core.settings import RunSettings
 from txinfer.platforms.inputs.cohort import Cohort
 from txinfer.platforms.inputs.labels import sample_table
 from txinfer.platforms.learning.choice import Score, Training, cross_validate
 from txinfer.platforms.learning.classifiers import train_linear
 from txinfer.platforms.methods.normalizer import Normalizer
 from txinfer.platforms.model import TOO_SPARSE, Model, is_full, profiled
-from txinfer.platforms.settings import FALLBACK_METHOD, Method, ModelSettings, RunSettings
+from txinfer.platforms.settings import FALLBACK_METHOD, Method, ModelSettings
 
 FEWEST_IN_A_CLASS = 3
 _MOST_CLASSES = 100

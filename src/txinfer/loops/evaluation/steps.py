@@ -9,6 +9,7 @@ import pandas as pd
 from txinfer.core.errors import InputError, listing
 from txinfer.core.parallel import one_blas_thread
 from txinfer.core.report import REPORT, write_report
+from txinfer.core.settings import RunSettings
 from txinfer.core.tables import write_table
 from txinfer.core.work import Work, working_in
 from txinfer.loops import plots
@@ -17,7 +18,7 @@ from txinfer.loops.evaluation.baselines import BASELINES
 from txinfer.loops.library import LEFT_OUT, library_files, read_library
 from txinfer.loops.prediction.sources import read_entries
 from txinfer.loops.recipe import Recipe, read_recipes
-from txinfer.loops.settings import RunSettings, SplitSettings, TrainSettings
+from txinfer.loops.settings import SplitSettings, TrainSettings
 
 Settings = tuple[TrainSettings, SplitSettings, RunSettings]
 

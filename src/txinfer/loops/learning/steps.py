@@ -7,13 +7,14 @@ import pandas as pd
 
 from txinfer.core.parallel import one_blas_thread
 from txinfer.core.report import REPORT, write_report
+from txinfer.core.settings import RunSettings
 from txinfer.core.tables import write_table
 from txinfer.core.work import working_in
 from txinfer.loops import plots
 from txinfer.loops.library import LEFT_OUT, library_files, read_library
 from txinfer.loops.loopset import of_sets
 from txinfer.loops.recipe import read_recipe
-from txinfer.loops.settings import RunSettings, TrainSettings
+from txinfer.loops.settings import TrainSettings
 
 LOSSES, HELD_OUT = "losses.tsv", "held_out.tsv"
 

@@ -31,6 +31,7 @@ def write_structure(folder: Path, cdr3: str, xyz: Floats, errors: Floats, kind: 
         atom.name, atom.element, atom.occ = "CA", gemmi.Element("C"), 1.0
         atom.pos, atom.b_iso = gemmi.Position(*xyz[place].round(3) + 0.0), round(errors[place], 2)
         residue.name, residue.seqid, residue.het_flag = name, gemmi.SeqId(place + 1, " "), "A"
+        residue.subchain, residue.entity_type = "A", gemmi.EntityType.Polymer
         residue.add_atom(atom)
         chain.add_residue(residue)
     structure, model = gemmi.Structure(), gemmi.Model(1)
@@ -38,6 +39,7 @@ def write_structure(folder: Path, cdr3: str, xyz: Floats, errors: Floats, kind: 
     structure.add_model(model)
     structure.name = cdr3
     structure.setup_entities()
+    structure.entities[0].name = "1"
     structure.entities[0].full_sequence = residue_names(cdr3)
     structure.assign_label_seq_id()
     text = (

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,35 +15,24 @@ from txinfer.core.samples import read_samples
 from txinfer.core.sheets import is_sheet_header
 from txinfer.core.sources import byte_blocks, open_source
 from txinfer.core.tables import Table, column_key, find_column, first_row
+from txinfer.loops.prediction.columns import FACTS, Columns, cdr3_columns, locate
 
 Repertoire = Path | pd.DataFrame
 
-_CDR3 = ["junction_aa", "cdr3_aa", "cdr3_amino_acid", "aaSeqCDR3", "amino_acid", "cdr3", "sequence_aa"]
-_CDR3 += ["sequence", "seq"]
-_PAIRED = re.compile(r"(?:cdr3|junction)(?:aa)?(alpha|beta|gamma|delta|[abgd])(?:aa)?")
-_FACTS = {
-    "id": ["sequence_id", "contig_id", "clone_id", "id", "name", "barcode", "cell_id"],
-    "chain": ["locus", "chain", "gene"],
-    "productive": ["productive"],
-    "j_gene": ["j_call", "j_gene"],
-    "fwr3": ["fwr3_aa"],
-    "fwr4": ["fwr4_aa"],
-    "count": ["duplicate_count", "counts", "count", "clone_count", "templates"],
-}
-_AIRR_COLUMNS = ("junction_aa", "junction", "sequence_id", "fwr4_aa")
 _LOOKS_LIKE_A_CDR3 = re.compile(r"(?i)C[A-Z*_#~]{4,}[FW]")
 _ONE_WORD = re.compile(r"[^\s,;#][^\s,;]*")
 _MOST_COPIES = 1e11
 _FRAME = "the data frame"
-_EXPECTED = "an AIRR, 10x or VDJdb table, a FASTA file, or a list with a CDR3 on each line"
+_EXPECTED = (
+    "an AIRR, 10x or VDJdb table, a FASTA file, or a list with a CDR3 on each line; or name a --column"
+)
 
 SHEET_COLUMN = "repertoire"
-COLUMNS = ["row", "given", "bare", *_FACTS]
-"""`bare` is a CDR3 that lacks its flanks by definition, as AIRR's `cdr3_aa` does."""
+COLUMNS = ["row", "given", *FACTS]
 
 
 def _is_sheet_header(cells: Sequence[str]) -> bool:
-    return is_sheet_header(cells, [SHEET_COLUMN]) and not _cdr3_columns(cells)
+    return is_sheet_header(cells, [SHEET_COLUMN]) and not cdr3_columns(cells)
 
 
 def is_sheet(file: Path) -> bool:
@@ -64,17 +53,22 @@ def repertoires_of(source: Repertoire) -> dict[str, Repertoire]:
 
 
 def read_entries(source: Repertoire, named: Sequence[str] | None) -> Iterator[pd.DataFrame]:
-    """Blocks of `COLUMNS`: an entry for each row, or for each chain of a paired row."""
+    """Blocks of `COLUMNS`: an entry for each row, or for each chain of a paired row.
+
+    Each block's `attrs["read"]` has the headers of the columns that were used.
+    """
     if isinstance(source, pd.DataFrame):
-        text = source.astype("str").fillna("").apply(lambda cells: cells.str.strip())
-        wanted, entries = _plan(list(map(str, source.columns)), named, _FRAME)
-        cells = text.iloc[:, wanted].set_axis(wanted, axis=1).set_axis(range(1, len(text) + 1))
-        yield _completed(entries(cells), _FRAME)
+        header = list(map(str, source.columns))
+        found = locate(header, named, _FRAME)
+        text = {at: source.iloc[:, at].astype("str").fillna("").str.strip() for at in _places(found)}
+        yield _entries(pd.DataFrame(text).set_axis(range(1, len(source) + 1)), header, found, _FRAME)
         return
     with open_source(source) as stream:
         is_fasta = re.match(rb"(\xef\xbb\xbf)?\s*>", stream.read(1000))
-    for block in _fasta(source) if is_fasta else _table(source, named):
-        yield _completed(block, str(source))
+    if is_fasta:
+        yield from (_completed(block, str(source)) for block in _fasta(source))
+    else:
+        yield from _table(source, named)
 
 
 def _completed(entries: pd.DataFrame, file: str) -> pd.DataFrame:
@@ -110,75 +104,57 @@ def _records(text: str, first_line: int) -> pd.DataFrame:
 def _table(file: Path, named: Sequence[str] | None) -> Iterator[pd.DataFrame]:
     table, has_header = _open(file, named)
     if has_header:
-        wanted, entries = _plan(table.first, named, str(file))
+        found = locate(table.first, named, str(file))
     else:
-        columns = [at for at, cell in enumerate(table.first) if _LOOKS_LIKE_A_CDR3.fullmatch(cell)] or [0]
-        wanted, entries = columns, lambda cells: _stacked(cells, dict.fromkeys(columns, ""))
+        places = [at for at, cell in enumerate(table.first) if _LOOKS_LIKE_A_CDR3.fullmatch(cell)] or [0]
+        found = Columns(dict.fromkeys(places, ""), {})
     # With the first column, a row that has no CDR3 does not pass for an empty line.
-    read = sorted({0, *wanted})
-    for block in table.blocks(read, has_header):
+    read = sorted({0, *_places(found)})
+    for block in table.blocks(read, has_header, ragged=True):
         cells = {at: pd.array(column, "str") for at, column in zip(read, block.columns, strict=True)}
-        yield entries(pd.DataFrame(cells, index=block.lines))
+        yield _entries(pd.DataFrame(cells, block.lines), table.first if has_header else [], found, str(file))
 
 
 def _open(file: Path, named: Sequence[str] | None) -> tuple[LargeTable, bool]:
-    def is_header(cells: Sequence[str]) -> bool:
-        return find_column(cells, *named) is not None if named else bool(_cdr3_columns(cells))
-
-    def is_entry(cells: Sequence[str]) -> bool:
-        return any(map(_LOOKS_LIKE_A_CDR3.fullmatch, cells))
-
+    """The table, and whether it has a header."""
     if named:
-        return LargeTable(file, first_row(is_header), f"a table with the column {listing(named)}"), True
+        has_it = first_row(lambda cells: find_column(cells, *named) is not None)
+        return LargeTable(file, has_it, f"a table with the column {listing(named)}"), True
     with contextlib.suppress(InputError):
-        return LargeTable(file, first_row(is_header), _EXPECTED), True
+        return LargeTable(file, first_row(lambda cells: bool(cdr3_columns(cells))), _EXPECTED), True
     with contextlib.suppress(InputError):
-        if sum(map(bool, (table := LargeTable(file, first_row(is_entry), _EXPECTED)).first)) > 1:
-            return table, False
+        return LargeTable(file, _headless_table, _EXPECTED), False
     # A list's first lines may be faulty CDR3s, and must not be passed over as a title.
-    return LargeTable(
-        file, first_row(lambda cells: bool(_ONE_WORD.fullmatch(" ".join(cells).rstrip()))), _EXPECTED
-    ), False
+    is_word = first_row(lambda cells: bool(_ONE_WORD.fullmatch(" ".join(cells).rstrip())))
+    return LargeTable(file, is_word, _EXPECTED), False
 
 
-def _cdr3_columns(header: Sequence[str]) -> dict[int, str]:
-    """Each with its chain, if it is of a paired table."""
-    paired = {
-        at: found[1] for at, cell in enumerate(header) if (found := _PAIRED.fullmatch(column_key(cell)))
-    }
-    single = find_column(header, *_CDR3)
-    return {at: f"TR{chain[0].upper()}" for at, chain in paired.items()} or (
-        {} if single is None else {single: ""}
-    )
+def _headless_table(rows: Iterable[list[str]]) -> int | None:
+    """Under a header that we do not know, nothing is guessed: an epitope can look like a CDR3."""
+    index, cells = next(((at, cells) for at, cells in enumerate(rows) if sum(map(bool, cells)) > 1), (0, []))
+    return index if any(map(_LOOKS_LIKE_A_CDR3.fullmatch, cells)) else None
 
 
-def _plan(
-    header: list[str], named: Sequence[str] | None, file: str
-) -> tuple[list[int], Callable[[pd.DataFrame], pd.DataFrame]]:
-    """The columns to read, and what makes entries of them."""
-    columns = {} if named else _cdr3_columns(header)
-    for name in named or ():
-        if (at := find_column(header, name)) is None:
-            raise InputError(
-                f"there is no column '{name}'", file=file, fix=f"Give one of {listing(header, 20)}"
-            )
-        columns[at] = name if len(named or ()) > 1 else ""
-    if not columns:
-        raise InputError("no column of CDR3s was recognised", file=file, fix="Name it with --column")
-    facts = {name: find_column(header, *spellings) for name, spellings in _FACTS.items()}
-    if any(columns.values()):
-        facts = {name: facts[name] for name in ("id", "count")}
-    elif find_column(header, *_AIRR_COLUMNS) is not None and (not named or column_key(named[0]) == "cdr3aa"):
-        facts["bare"] = find_column(header, "cdr3_aa")
-    known = {name: at for name, at in facts.items() if at is not None}
-
-    def entries(cells: pd.DataFrame) -> pd.DataFrame:
-        return _stacked(cells, columns).assign(**{name: cells[at] for name, at in known.items()})
-
-    return sorted({*columns, *known.values()}), entries
+def _places(columns: Columns) -> list[int]:
+    return sorted({*columns.cdr3s, *columns.facts.values()})
 
 
-def _stacked(cells: pd.DataFrame, columns: dict[int, str]) -> pd.DataFrame:
-    chains = [pd.DataFrame({"given": cells[at], "chain": chain}) for at, chain in columns.items()]
-    stacked = pd.concat(chains)
-    return stacked.iloc[np.argsort(stacked.index, kind="stable")]
+def _entries(cells: pd.DataFrame, header: list[str], columns: Columns, file: str) -> pd.DataFrame:
+    facts = {name: cells[at] for name, at in columns.facts.items()}
+    chains = []
+    for at, chain in columns.cdr3s.items():
+        # scRepertoire joins a cell's chains with the sign that others use for a frameshift.
+        given = cells[at].str.replace("_", ";") if header and column_key(header[at]) == "ctaa" else cells[at]
+        chains.append(pd.DataFrame({"given": given, "chain": chain, **facts}))
+    entries = _completed(_one_chain_each(pd.concat(chains).sort_index(kind="stable")), file)
+    entries.attrs["read"] = [header[at] for at in _places(columns)] if header else []
+    return entries
+
+
+def _one_chain_each(entries: pd.DataFrame) -> pd.DataFrame:
+    """Clonotype tables put several in a cell, and 10x names each, as in TRB:CASS...;TRA:CAV..."""
+    if not entries["given"].str.contains("[;:]").any():
+        return entries
+    entries = entries.assign(given=entries["given"].str.split(";")).explode("given")
+    parts = entries["given"].astype("str").str.extract(r"(?s)^\s*(?:((?:TR|IG)[A-Z]):)?(.*?)\s*$")
+    return entries.assign(given=parts[1], chain=entries["chain"].mask(parts[0].notna(), parts[0]))

@@ -1,6 +1,7 @@
 """`predict`, from repertoires to a results folder."""
 
 import itertools
+import logging
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from txinfer.core.arrays import Floats
-from txinfer.core.errors import InputError
+from txinfer.core.errors import InputError, listing
 from txinfer.core.parallel import one_blas_thread, ordered_map
 from txinfer.core.progress import track
 from txinfer.core.report import REPORT, write_report
@@ -36,6 +37,8 @@ _LOOPS_A_CHUNK = 4096
 _DRAWN = 12
 _AS_TSV = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
 
+log = logging.getLogger(__name__)
+
 
 @one_blas_thread()
 def predict(
@@ -48,8 +51,11 @@ def predict(
 ) -> None:
     """`staged` are a sheet's repertoires by sample, where they are not at the sheet's paths."""
     reading, files = settings
+    if (outdir / "model.json").exists():
+        raise InputError("this is a model's folder", file=outdir, fix="Give another for the results")
     with working_in(outdir, [*TABLES, REPORT], outdates=[f"{MODELS}/*"]) as work:
         samples = staged or repertoires_of(source)
+        is_listed = next(iter(samples.values())) is not source
         blocks = (
             (name, block) for name, each in samples.items() for block in read_entries(each, reading.column)
         )
@@ -57,7 +63,7 @@ def predict(
         model = _open_model(work, folder, threads)
         work.uses(reading, files, repertoire=source)
         work.inputs += [each for each in samples.values() if isinstance(each, Path)]
-        shapes, statuses = _write_rows(work.folder / ROWS, itertools.chain(first, blocks), model, reading)
+        shapes, statuses = _write_rows(work, is_listed, itertools.chain(first, blocks), model, reading)
         _require_shapes(samples, statuses)
         shapes["rank"] = shapes["count"].rank(method="first", ascending=False)
         drawn = _write_chains(work.folder, shapes, model, files, threads)
@@ -80,20 +86,27 @@ def _open_model(work: Work, folder: Path | None, threads: int | None) -> "Model"
 
 
 def _write_rows(
-    target: Path, blocks: Iterable[tuple[str, pd.DataFrame]], model: "Model", reading: RepertoireSettings
+    work: Work,
+    is_listed: bool,
+    blocks: Iterable[tuple[str, pd.DataFrame]],
+    model: "Model",
+    reading: RepertoireSettings,
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The distinct CDR3s in the order in which they appear; and the entries counted by sample and status."""
     found: list[pd.DataFrame] = []
+    read: dict[str, None] = {}
     statuses, total = [], 0
-    with target.open("w", encoding="utf-8", newline="") as stream:
+    with (work.folder / ROWS).open("w", encoding="utf-8", newline="") as stream:
         for sample, entries in blocks:
             if (total := total + len(entries)) > MOST_ENTRIES:
                 raise InputError(f"There are over {MOST_ENTRIES:,} rows", fix="Split them over several runs")
             rows = screen(entries, (model.shortest, model.longest), reading.add_flanks)
-            rows.insert(0, "sample", sample)
+            rows["sample"] = sample if is_listed else rows["sample"].mask(rows["sample"] == "", sample)
+            read |= dict.fromkeys(entries.attrs.get("read", []))
             write_table(rows.drop(columns="count"), stream, header=not found)
             statuses.append(rows[["sample", "status"]].astype("str").value_counts())
             found.append(rows.loc[rows["status"] == OK, ["cdr3", "count"]])
+    work.parameters["columns_read"] = list(read) or None
     if not total:
         raise InputError("The repertoire has no rows", fix="Give one with at least one CDR3")
     shapes = pd.concat(found).groupby("cdr3", sort=False)["count"].agg(rows="size", count="sum").reset_index()
@@ -111,6 +124,9 @@ def _require_shapes(samples: Mapping[str, Repertoire], statuses: pd.Series) -> N
             if reasons.index[0] == MISSING_FLANKS
             else "Give amino acids from the conserved C to the F or W; --column names their column",
         )
+    with_shapes = statuses.xs(OK, level="status").index
+    if empty := [name for name in statuses.index.unique("sample") if name not in with_shapes]:
+        log.warning("No row of %s gets a shape; %s has the reasons", listing(empty), ROWS)
 
 
 def _write_chains(

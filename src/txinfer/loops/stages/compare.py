@@ -8,11 +8,12 @@ import typer
 
 from txinfer.core.commands import OutputFolder, Threads, with_settings
 from txinfer.core.output import output_file, output_folder
+from txinfer.core.settings import RunSettings
 from txinfer.core.work import working_in
 from txinfer.loops.commands import Tables
 from txinfer.loops.evaluation.steps import FILES, Contest
 from txinfer.loops.evaluation.trials import Trial
-from txinfer.loops.settings import TO_TRAIN, RunSettings, SplitSettings, TrainSettings, require_libraries
+from txinfer.loops.settings import TO_TRAIN, SplitSettings, TrainSettings, require_libraries
 
 
 @with_settings

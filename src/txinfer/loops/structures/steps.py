@@ -9,13 +9,14 @@ import pandas as pd
 from txinfer.core.errors import InputError
 from txinfer.core.parallel import one_blas_thread
 from txinfer.core.report import REPORT, write_report
+from txinfer.core.settings import RunSettings
 from txinfer.core.tables import write_table
 from txinfer.core.work import Work, working_in
 from txinfer.loops import plots
 from txinfer.loops.geometry.clusters import shape_clusters
 from txinfer.loops.library import LEFT_OUT, LOOPS, as_table, library_files, read_library
 from txinfer.loops.loopset import LoopSet, of_sets
-from txinfer.loops.settings import ExtractSettings, Kind, RunSettings
+from txinfer.loops.settings import ExtractSettings, Kind
 from txinfer.loops.structures import copies, extraction
 from txinfer.loops.structures.chains import structure_files
 

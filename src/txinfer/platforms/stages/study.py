@@ -9,9 +9,10 @@ import typer
 from txinfer.core.commands import OutputFolder, with_settings
 from txinfer.core.output import RUN_RECORD, output_file, output_folder
 from txinfer.core.provenance import combine_records, read_record, write_record
+from txinfer.core.settings import RunSettings
 from txinfer.core.work import Work, working_in
 from txinfer.platforms.commands import Label
-from txinfer.platforms.settings import DataSettings, GeneSettings, Method, RunSettings, StudySettings
+from txinfer.platforms.settings import DataSettings, GeneSettings, Method, StudySettings
 from txinfer.platforms.study import steps, tasks
 from txinfer.platforms.study.matched import Matched
 

@@ -10,6 +10,7 @@ import pandas as pd
 from txinfer.core.parallel import one_blas_thread, ordered_map
 from txinfer.core.progress import track
 from txinfer.core.report import REPORT, write_report
+from txinfer.core.settings import RunSettings
 from txinfer.core.tables import write_table
 from txinfer.core.work import Work, working_in
 from txinfer.platforms.methods.normalizer import FEWEST_SAMPLES, Normalizer
@@ -18,7 +19,6 @@ from txinfer.platforms.settings import (
     GeneSettings,
     Method,
     Platform,
-    RunSettings,
     StudySettings,
 )
 from txinfer.platforms.steps import LEFT_OUT, SAMPLES, need, read_inputs, refuse_model_folder, write_inputs

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from txinfer.core.errors import InputError
+from txinfer.core.settings import RunSettings
 from txinfer.platforms.methods.normalizer import Normalizer
-from txinfer.platforms.settings import Method, RunSettings, StudySettings
+from txinfer.platforms.settings import Method, StudySettings
 from txinfer.platforms.statistics.design import Contrast, parse_contrast
 from txinfer.platforms.study import agreement
 from txinfer.platforms.study.matched import Matched, split
