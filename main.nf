@@ -2,10 +2,12 @@
 
 include { filesIn ; givenFiles ; isOn ; optionalFile ; sourceDigest } from './modules/core/functions'
 include { helpText ; refuseUnknownParameters } from './modules/core/parameters'
+include { LOOPS_SIMULATE } from './modules/loops/simulate'
 include { PLATFORMS_SIMULATE } from './modules/platforms/simulate'
 include { PSEUDOTIME_SIMULATE } from './modules/pseudotime/simulate'
 include { SPLICING_SIMULATE } from './modules/splicing/simulate'
 include { TROPHIC_SIMULATE } from './modules/trophic/simulate'
+include { LOOPS } from './workflows/loops'
 include { PLATFORMS } from './workflows/platforms'
 include { PSEUDOTIME } from './workflows/pseudotime'
 include { SPLICING } from './workflows/splicing'
@@ -22,7 +24,8 @@ workflow {
         error('Give --outdir, the folder for the results.')
     }
     def has_platforms = params.platforms || params.array || params.rnaseq || params.platforms_model
-    def simulate = !(has_platforms || params.splicing || params.trophic || params.tpm || params.trophic_training || params.pseudotime)
+    def has_loops = params.loops || params.structures || params.solved_loops || params.compare_loops || isOn(params.train_loops)
+    def simulate = !(has_platforms || has_loops || params.splicing || params.trophic || params.tpm || params.trophic_training || params.pseudotime)
     if (simulate && !isOn(params.simulate)) {
         error('Give an input, such as --splicing SHEET or --trophic SHEET, or try -profile test.')
     }
@@ -39,6 +42,8 @@ workflow {
         def tables = [platforms: 'labels.tsv', array: 'array.tsv', rnaseq: 'rnaseq.tsv', new_samples: 'new_samples.tsv']
         PLATFORMS_SIMULATE(source)
         PLATFORMS(PLATFORMS_SIMULATE.out.folder.map { folder -> filesIn(folder, tables) }, tables.keySet(), 'rnaseq', source)
+        LOOPS_SIMULATE(source)
+        LOOPS(LOOPS_SIMULATE.out.folder.map { folder -> folder.resolve('repertoire.tsv') }, source)
     }
     if (params.splicing) {
         SPLICING(channel.value(optionalFile(params.splicing)), channel.value(optionalFile(params.gtf)), source)
@@ -56,5 +61,8 @@ workflow {
     if (has_platforms) {
         def files = givenFiles(params.subMap('platforms', 'array', 'rnaseq', 'gene_map', 'platforms_model', 'calibration', 'new_samples'))
         PLATFORMS(channel.value(files), files.keySet(), params.platform ?: '', source)
+    }
+    if (has_loops) {
+        LOOPS(params.loops ? channel.value(optionalFile(params.loops)) : channel.empty(), source)
     }
 }

@@ -47,8 +47,8 @@ def sheetFile(sheet, path) {
 def sourceDigest() {
     def sources = []
     projectDir.resolve('src').eachFileRecurse { path ->
-        if (path.extension in ['py', 'html', 'stan']) {
-            sources << path.text.md5()
+        if (path.extension in ['py', 'html', 'stan', 'npz']) {
+            sources << path.getText('ISO-8859-1').md5()
         }
     }
     return sources.sort().join().md5()

@@ -49,6 +49,7 @@ def test_the_test_profile_equals_the_command(nextflow, same_tables, simulated, c
     pseudotime.fit(tmp_path / "cells/qpcr.tsv", tmp_path / "fit", markers=tmp_path / "cells/markers.tsv")
     same_tables(tmp_path / "out/pseudotime/qpcr", tmp_path / "fit")
     assert len(pd.read_table(tmp_path / "out/platforms/new_samples/predictions.tsv")) == 30
+    assert (pd.read_table(tmp_path / "out/loops/rows.tsv")["status"] == "ok").sum() == 100
 
 
 @pytest.mark.parametrize("as_text", ["true", "false"])

@@ -1,0 +1,29 @@
+include { flagged } from '../core/functions'
+
+process LOOPS_CONCLUDE {
+    label 'predicting'
+
+    input:
+    path trials
+    path tables, stageAs: 'tables_?/*'
+    path settings, stageAs: 'settings/*'
+    path sequences, stageAs: 'sequences/*'
+    val options
+    val source
+
+    output:
+    path 'results/*', emit: files
+    path 'results/run.json', emit: record
+
+    script:
+    """
+    loops-conclude ${flagged('', tables)} ${flagged('--settings', settings)} ${flagged('--test-sequences', sequences)} \\
+        ${flagged('--trial', trials)} -o results --threads ${task.cpus} ${options}
+    """
+
+    stub:
+    """
+    mkdir results
+    echo '{}' > results/run.json
+    """
+}

@@ -1,0 +1,29 @@
+include { flagged ; quoted } from '../core/functions'
+
+process LOOPS_PREDICT {
+    label 'predicting'
+
+    input:
+    path input, stageAs: 'input/*'
+    path samples
+    path files, stageAs: 'sample_?/*'
+    path model, stageAs: 'model/*'
+    val options
+    val source
+
+    output:
+    path 'results/**', emit: files
+    path 'results/run.json', emit: record
+
+    script:
+    """
+    loops-predict ${quoted(input)} ${samples} ${flagged('--file', files)} ${model ? '--model model' : ''} \\
+        -o results --threads ${task.cpus} ${options}
+    """
+
+    stub:
+    """
+    mkdir results
+    echo '{}' > results/run.json
+    """
+}

@@ -1,0 +1,28 @@
+include { flagged } from '../core/functions'
+
+process LOOPS_TRAIN {
+    label 'training'
+
+    input:
+    path tables, stageAs: 'tables_?/*'
+    path settings, stageAs: 'settings/*'
+    val options
+    val source
+
+    output:
+    path 'results/*', emit: files
+    path 'results/run.json', emit: record
+    path 'results/{model.json,member_*.npz}', emit: model
+
+    script:
+    """
+    loops-train ${flagged('', tables)} ${flagged('--settings', settings)} -o results --threads ${task.cpus} ${options}
+    """
+
+    stub:
+    """
+    mkdir results
+    echo '{}' > results/run.json
+    touch results/model.json results/member_1.npz
+    """
+}
