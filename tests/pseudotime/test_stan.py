@@ -57,7 +57,10 @@ def test_the_two_log_densities_differ_by_a_constant(published, tmp_path, monkeyp
 
 @pytest.mark.parametrize(
     "options",
-    [{"engine": "native"}, {"engine": "stan", "draws": 300, "max_r_hat": 1.2}],
+    [
+        {"engine": "native"},
+        pytest.param({"engine": "stan", "draws": 300, "max_r_hat": 1.2}, marks=pytest.mark.slow),
+    ],
     ids=["native", "stan"],
 )
 def test_the_published_preset_is_ouijas_posterior(data, options):
@@ -75,6 +78,20 @@ def test_the_published_preset_is_ouijas_posterior(data, options):
     }
     theirs = theirs.set_axis(theirs.index.to_series().replace(names, regex=True)).loc[ours.index]
     assert len(ours) == 437
+    assert_same_posterior(ours, theirs)
+
+
+def test_the_engines_agree_on_a_small_panel():
+    truth = simulate(1, 40, 3, 0)
+    panel = {kind: [each.gene for each in truth.markers if each.kind == kind] for kind in ("up", "down")}
+    ours, theirs = (
+        pseudotime.fit(truth.expression, **panel, engine=engine, draws=500, max_r_hat=1.2).diagnostics
+        for engine in ("native", "stan")
+    )
+    assert_same_posterior(ours.set_index("parameter"), theirs.set_index("parameter"))
+
+
+def assert_same_posterior(ours, theirs):
     error = theirs["sd"] * np.sqrt(1 / ours["ess_bulk"] + 1 / theirs["ess_bulk"])
     z = (ours["mean"] - theirs["mean"]) / error
     assert z.abs().max() < 4.5
