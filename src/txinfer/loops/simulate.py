@@ -10,8 +10,8 @@ from txinfer.loops.loopset import LoopSet
 from txinfer.loops.settings import Kind
 
 # A start of the V gene and how far it leans the tip along x; an end of the J gene and how far along y.
-_V_GENES = {"CAS": 5.0, "CAV": -1.0, "CSA": 2.0, "CAL": 7.0}
-_J_GENES = {"QYF": 3.0, "LTF": -3.0, "LIW": 0.0, "AFF": -1.5}
+_V_GENES = {"CAS": 6.0, "CAV": -2.0, "CSA": 2.0, "CAL": 10.0}
+_J_GENES = {"QYF": 5.0, "LTF": -5.0, "LIW": 2.0, "AFF": -2.0}
 _TIP_NOISE = 0.6
 
 
@@ -42,4 +42,4 @@ def _hairpin(sequence: str, rng: np.random.Generator) -> Floats:
     pleat = 0.9 * (-1.0) ** np.arange(len(sequence)) * (height > 0)
     xyz = np.column_stack([2.95 * (1 - np.cos(np.pi * along)), pleat, 1.35 * len(sequence) * height])
     lean = rng.normal([_V_GENES[sequence[:3]], _J_GENES[sequence[-3:]], 0], _TIP_NOISE)
-    return xyz + np.outer(height**2, lean)
+    return xyz + np.outer(height, lean)

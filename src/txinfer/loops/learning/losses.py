@@ -32,7 +32,8 @@ def total_loss(design: Design, outputs: Tensor, batch: Batch, offset: Tensor, sc
         return layout.mean(values)[:, 0, 0]
 
     predicted = outputs[..., TARGET] * gain(design)
-    squared = ops.sum((predicted - batch.targets) ** 2, axis=-1, keepdims=True)
+    # One factor for all keeps the scaling's effect, and stops the other terms from drowning this one.
+    squared = ops.sum(((predicted - batch.targets) * ops.mean(scale)) ** 2, axis=-1, keepdims=True)
     loss = ops.sqrt(mean(squared) + _SOFTENING) if design.loss == "rmsd" else mean(squared) / 3
     # The network also guesses its own error, which the error model later corrects on held-out loops.
     log_error = ops.stop_gradient(ops.log(squared + _SOFTENING) / 2)

@@ -36,7 +36,7 @@ def plan(
 def trial(
     tables: Tables,
     *,
-    number: int,
+    number: Annotated[int, typer.Option(help="Its place among the settings, from 0.")],
     outdir: OutputFolder,
     threads: Threads = None,
     training: TrainSettings,
