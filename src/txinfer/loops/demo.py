@@ -15,7 +15,14 @@ from txinfer.loops.simulate import simulate
 
 SOLVED, SETTINGS, REPERTOIRE = "solved_loops.tsv", "settings.toml", "repertoire.tsv"
 
-_SMALL_MODEL = "members = 1\nheld_out_fits = 2\nblocks = 1\nbatches = 150\nlearning_rate = 0.01\ndropout = 0\nmasking = 0\n"
+_SMALL_MODEL = """members = 1
+held_out_fits = 2
+blocks = 1
+batches = 150
+learning_rate = 0.01
+dropout = 0
+masking = 0
+"""
 _UNUSABLE = ["CASS*GQYF", "CASSL_GEQYF", "ASSLGQGYEQY"]
 
 
