@@ -14,7 +14,7 @@ demo: install
 	$(BIN)/txinfer demo -o demo
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

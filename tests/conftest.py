@@ -77,9 +77,12 @@ def txinfer():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A folder's tests stay in one process: they share fixtures, Nextflow's download or Stan's build."""
+    """A folder's tests stay in one process, for they share fixtures or Stan's build. Nextflow's take longest,
+    so they start first and go by file."""
+    items.sort(key=lambda item: item.path.parent.name != "nextflow")
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(item.path.relative_to(Path(__file__).parent).parts[0]))
+        parts = item.path.relative_to(Path(__file__).parent).parts
+        item.add_marker(pytest.mark.xdist_group("-".join(parts) if parts[0] == "nextflow" else parts[0]))
 
 
 @pytest.hookimpl(wrapper=True)
