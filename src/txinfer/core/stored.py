@@ -10,6 +10,8 @@ from txinfer.core.provenance import read_record
 
 Stored = TypeVar("Stored")
 
+DESCRIPTION = "model.json"
+
 
 def read_stored(
     description: Path, version: int, command: str, restore: Callable[[dict[str, Any]], Stored]
@@ -28,3 +30,9 @@ def read_stored(
         raise InputError(cause, file=folder, fix=f"Copy it again, or rerun `{command}`") from error
     cause = f"{description.name} has format {found}, from a later txinfer"
     raise InputError(cause, file=folder, fix="Upgrade txinfer")
+
+
+def refuse_model_folder(outdir: Path) -> None:
+    if (outdir / DESCRIPTION).exists():
+        cause = "this folder holds a model, whose files would be replaced"
+        raise InputError(cause, file=outdir, fix="Choose another")

@@ -13,6 +13,7 @@ from txinfer.core.errors import InputError
 from txinfer.core.parallel import one_blas_thread
 from txinfer.core.report import REPORT, write_report
 from txinfer.core.settings import RunSettings, Scale
+from txinfer.core.stored import DESCRIPTION, refuse_model_folder
 from txinfer.core.tables import write_matrix, write_table
 from txinfer.core.work import Work, working_in
 from txinfer.platforms.differential import FDR, compare_groups
@@ -28,7 +29,7 @@ from txinfer.platforms.settings import (
     Platform,
 )
 from txinfer.platforms.statistics.design import parse_contrast
-from txinfer.platforms.store import ARRAYS, DESCRIPTION, read_model, write_model
+from txinfer.platforms.store import ARRAYS, read_model, write_model
 from txinfer.platforms.training import fit_model
 
 NORMALIZED, PREDICTIONS, SAMPLES, LEFT_OUT = (
@@ -231,13 +232,6 @@ def test(
         }
         _write_account(work, cohort, tested.samples, "test.html", **content)
     return table
-
-
-def refuse_model_folder(outdir: Path) -> None:
-    if (outdir / DESCRIPTION).exists():
-        raise InputError(
-            "this folder holds a model, which would be replaced", file=outdir, fix="Choose another"
-        )
 
 
 def _write_applied(

@@ -7,7 +7,7 @@ import numpy as np
 
 from txinfer.core.provenance import write_record
 from txinfer.core.settings import Scale
-from txinfer.core.stored import read_stored
+from txinfer.core.stored import DESCRIPTION, read_stored
 from txinfer.platforms.learning.classifiers import Linear
 from txinfer.platforms.methods import transformers
 from txinfer.platforms.methods.normalizer import Normalizer
@@ -15,7 +15,7 @@ from txinfer.platforms.methods.profile import Profile
 from txinfer.platforms.model import Model
 from txinfer.platforms.settings import Classifier, Method, Platform
 
-DESCRIPTION, ARRAYS = "model.json", "model.npz"
+ARRAYS = "model.npz"
 FORMAT_VERSION = 1
 
 # The stored names of the steps, which must outlive those of their classes.

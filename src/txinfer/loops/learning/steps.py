@@ -8,6 +8,7 @@ import pandas as pd
 from txinfer.core.parallel import one_blas_thread
 from txinfer.core.report import REPORT, write_report
 from txinfer.core.settings import RunSettings
+from txinfer.core.stored import DESCRIPTION
 from txinfer.core.tables import write_table
 from txinfer.core.work import working_in
 from txinfer.loops import plots
@@ -27,7 +28,7 @@ def train(
     loops, left_out = read_library(files, settings.keep_broken)
     loops = of_sets(loops, settings.kinds, "--train-sets")
 
-    from txinfer.loops.learning.store import DESCRIPTION, write_model
+    from txinfer.loops.learning.store import write_model
     from txinfer.loops.learning.training import Trainer
 
     with working_in(outdir, [DESCRIPTION, LOSSES, HELD_OUT, LEFT_OUT, REPORT], outdates=["member_*"]) as work:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from txinfer.core.provenance import write_record
-from txinfer.core.stored import read_stored
+from txinfer.core.stored import DESCRIPTION, read_stored
 from txinfer.loops.learning.engine import engine_of
 from txinfer.loops.learning.errors import ErrorModel
 from txinfer.loops.learning.member import Member
@@ -16,7 +16,6 @@ from txinfer.loops.learning.targets import Target
 from txinfer.loops.recipe import Design
 from txinfer.loops.settings import Kind
 
-DESCRIPTION = "model.json"
 FORMAT_VERSION = 1
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
 

@@ -16,6 +16,7 @@ from txinfer.core.errors import InputError, listing
 from txinfer.core.parallel import one_blas_thread, ordered_map
 from txinfer.core.progress import track
 from txinfer.core.report import REPORT, write_report
+from txinfer.core.stored import refuse_model_folder
 from txinfer.core.tables import write_table
 from txinfer.core.work import Work, working_in
 from txinfer.loops.alphabet import tokenize
@@ -51,8 +52,7 @@ def predict(
 ) -> None:
     """`staged` are a sheet's repertoires by sample, where they are not at the sheet's paths."""
     reading, files = settings
-    if (outdir / "model.json").exists():
-        raise InputError("this is a model's folder", file=outdir, fix="Give another for the results")
+    refuse_model_folder(outdir)
     with working_in(outdir, [*TABLES, REPORT], outdates=[f"{MODELS}/*"]) as work:
         samples = staged or repertoires_of(source)
         is_listed = next(iter(samples.values())) is not source

@@ -11,6 +11,7 @@ from txinfer.core.parallel import one_blas_thread, ordered_map
 from txinfer.core.progress import track
 from txinfer.core.report import REPORT, write_report
 from txinfer.core.settings import RunSettings
+from txinfer.core.stored import refuse_model_folder
 from txinfer.core.tables import write_table
 from txinfer.core.work import Work, working_in
 from txinfer.platforms.methods.normalizer import FEWEST_SAMPLES, Normalizer
@@ -21,7 +22,7 @@ from txinfer.platforms.settings import (
     Platform,
     StudySettings,
 )
-from txinfer.platforms.steps import LEFT_OUT, SAMPLES, need, read_inputs, refuse_model_folder, write_inputs
+from txinfer.platforms.steps import LEFT_OUT, SAMPLES, need, read_inputs, write_inputs
 from txinfer.platforms.study import tasks
 from txinfer.platforms.study.matched import Matched, match, titrated
 from txinfer.platforms.study.titration import AS_MEASURED
