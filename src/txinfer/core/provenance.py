@@ -10,7 +10,7 @@ from typing import Any
 
 import txinfer
 
-_LIBRARIES: tuple[str, ...] = (
+_LIBRARIES = (
     "numpy",
     "numba",
     "pandas",
@@ -20,8 +20,10 @@ _LIBRARIES: tuple[str, ...] = (
     "xgboost",
     "scipy",
     "nutpie",
+    "gemmi",
+    "jax",
+    "keras",
 )
-_LIBRARIES += ("gemmi", "jax", "keras")
 
 
 def checksum(path: Path) -> str:

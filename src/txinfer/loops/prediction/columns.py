@@ -82,9 +82,8 @@ def locate(header: Sequence[str], named: Sequence[str] | None, file: str) -> Col
     if not cdr3s:
         raise InputError("no column of CDR3s was recognised", file=file, fix="Name it with --column")
     wanted = _OF_A_ROW | ({} if len(cdr3s) > 1 or any(cdr3s.values()) else _OF_AN_ENTRY)
-    if (
-        find_column(header, "cdr3s_aa") is not None
-    ):  # 10x counts a clonotype's cells there; others give a share
+    # 10x counts a clonotype's cells under this name; others give a share.
+    if find_column(header, "cdr3s_aa") is not None:
         wanted = wanted | {"count": ["frequency"]}
     is_airr = "chain" in wanted and find_column(header, *_AIRR_COLUMNS) is not None
     if is_airr and (not named or column_key(named[0]) == "cdr3aa"):

@@ -36,10 +36,11 @@ def extract(given: Sequence[Path], outdir: Path, settings: ExtractSettings, run:
             cause = f"No loop was found in {len(files):,} file(s). {file}: {reason}"
             raise InputError(cause, fix="Give structures of T-cell receptors whose CDR3s are solved")
         merged = _clustered(copies.merge(loops, settings.merge_threshold, run.published), settings, run)
+        spread = copies.spread(loops)
         tables = {
             LOOPS: as_table(loops),
             MERGED: as_table(merged),
-            SPREAD: copies.spread(loops),
+            SPREAD: spread,
             COUNTS: loops.counts(),
             LEFT_OUT: left_out,
         }
@@ -56,7 +57,7 @@ def extract(given: Sequence[Path], outdir: Path, settings: ExtractSettings, run:
             left_out=left_out,
             figures={
                 "clusters": plots.clusters(merged.main()),
-                "spread": plots.spread(copies.spread(loops.main())),
+                "spread": plots.spread(spread[spread["set"] == loops.main_kind]),
             },
         )
     return tables[LOOPS]
