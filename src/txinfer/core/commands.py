@@ -14,7 +14,7 @@ from typing import Annotated, Any
 
 import typer
 
-from txinfer.core.errors import BAD_INPUT, SYSTEM_FAULT, InputError
+from txinfer.core.errors import BAD_INPUT, KILLED, SYSTEM_FAULT, InputError
 
 RESULTS = Path("results")
 
@@ -42,6 +42,8 @@ class _App(typer.Typer):
             message, code = str(error), BAD_INPUT
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
             message, code = f"{error.filename}: {error.strerror}. Check the path.", BAD_INPUT
+        except MemoryError as error:
+            message, code = f"{str(error) or 'The memory ran out'}. Give it more memory.", KILLED
         except OSError as error:
             message, code = str(error), SYSTEM_FAULT
         typer.echo(f"Error: {message}", err=True)

@@ -2,12 +2,15 @@
 
 import difflib
 import importlib.util
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 BAD_INPUT = 2
 SYSTEM_FAULT = 1
+KILLED = 137
+"""What a shell reports for a process that the kernel killed. The pipeline retries with more memory."""
 
 
 class InputError(ValueError):
@@ -38,6 +41,11 @@ def near_names(name: str, known: Iterable[str]) -> list[str]:
     """The known names that `name` may be a misspelling of."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     return [by_folded[match] for match in difflib.get_close_matches(name.casefold(), by_folded)]
+
+
+def in_image() -> bool:
+    """In a container, what later stages need is in their own images, so its absence here says nothing."""
+    return "TXINFER_IMAGE" in os.environ
 
 
 def require_program(program: str, package: str) -> None:

@@ -1,6 +1,7 @@
 """Running the outside programs that some stages wrap."""
 
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,12 @@ from pathlib import Path
 from txinfer.core.errors import InputError
 
 _LINES_QUOTED = 4
+# How C++, libc, HMMER and SPAdes, whose script hides its children's exit codes, say so.
+_OUT_OF_MEMORY = re.compile(
+    r"bad_alloc|cannot allocate memory|unable to allocate|malloc of size \d+ failed"
+    r"|OS return value: (-9|12)\b",
+    re.IGNORECASE,
+)
 
 
 def run_program(
@@ -18,8 +25,9 @@ def run_program(
     folder: Path,
     bad_input: Collection[int] = (),
     succeeded: Callable[[str], bool] | None = None,
-) -> None:
-    """Run in `folder`. The exit codes in `bad_input` blame the user's files; `succeeded` may overrule one."""
+) -> str:
+    """Run in `folder`, and return what it printed. The exit codes in `bad_input` blame the user's files;
+    `succeeded` may overrule one."""
     done = subprocess.run(
         list(map(str, command)),
         cwd=folder,
@@ -28,15 +36,16 @@ def run_program(
         text=True,
         errors="replace",
     )
-    if succeeded and succeeded(done.stdout):
-        return
+    if not done.returncode or (succeeded and succeeded(done.stdout)):
+        return done.stdout
+    if done.returncode == -signal.SIGKILL or _OUT_OF_MEMORY.search(done.stdout):
+        print(done.stdout, file=sys.stderr)
+        raise MemoryError(f"{command[0]} was killed, or ran out of memory")
     if done.returncode in bad_input:
         last_lines = " ".join([line for line in done.stdout.splitlines() if line.strip()][-_LINES_QUOTED:])
         raise InputError(f"{command[0]} stopped: {' '.join(last_lines.split())}", fix="Mend what it names")
-    if done.returncode:
-        # The scheduler must see a kill as one, so that it can retry with more memory.
-        print(done.stdout, file=sys.stderr)
-        sys.exit(128 - done.returncode if done.returncode < 0 else done.returncode)
+    print(done.stdout, file=sys.stderr)
+    sys.exit(128 - done.returncode if done.returncode < 0 else done.returncode)
 
 
 def program_version(program: str, flag: str) -> str:

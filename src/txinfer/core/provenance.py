@@ -1,5 +1,6 @@
 """What made a result: versions, parameters and input checksums, as kept in `run.json`."""
 
+import functools
 import hashlib
 import json
 import platform
@@ -31,13 +32,14 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+@functools.cache
 def source_digest(folder: Path = Path(txinfer.__file__).parent) -> str:
-    """A digest of the code, templates and weights under a folder, which changes whenever they do."""
-    digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*")):
-        if path.suffix in {".py", ".html", ".stan", ".npz"}:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    """A digest of the code, templates and weights under a folder, which changes whenever they do.
+
+    The pipeline's `sourceDigest` computes the same.
+    """
+    sources = (path for path in folder.rglob("*") if path.suffix in {".py", ".html", ".stan", ".npz"})
+    return hashlib.sha256("".join(sorted(map(checksum, sources))).encode()).hexdigest()
 
 
 def describe_inputs(paths: Iterable[Path]) -> list[dict[str, str]]:

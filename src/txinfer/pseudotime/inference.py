@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from txinfer.core.arrays import Floats
-from txinfer.core.errors import InputError, require_extra, require_program
+from txinfer.core.errors import InputError, in_image, require_extra, require_program
 from txinfer.pseudotime.model import fit
 from txinfer.pseudotime.model.cells import cell_times
 from txinfer.pseudotime.model.chains import Chains, Demands, converge
@@ -104,7 +104,8 @@ def _with_stan(
     """Stan starts where the native engine would, since from a start of its own it may never find the mode."""
     from txinfer.pseudotime.stan.sampler import Stan
 
-    require_program("gcc", "g++")
+    if not in_image():  # which holds the program built
+        require_program("gcc", "g++")
     model, expression = problem.model, problem.expression
     values = parameters_at(model, fit.chain_starts(landscape, problem.density(landscape.nodes), rng))
     times = cell_times(model, values, expression, landscape.bins, mass, rng, threads)[1].clip(1e-4, 1 - 1e-4)

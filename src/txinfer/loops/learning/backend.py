@@ -44,6 +44,8 @@ def in_workers(
     pool = loky.get_reusable_executor(workers, timeout=_IDLE_SECONDS, env=alone)
     try:
         yield from pool.map(function, *zip(*jobs, strict=True))
+    except loky.process_executor.TerminatedWorkerError as error:
+        raise MemoryError("A training process was killed, probably for lack of memory") from error
     except KeyboardInterrupt:
         pool.shutdown(kill_workers=True)
         raise

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from txinfer.core.commands import with_settings
-from txinfer.core.errors import InputError, near_names, require_extra
+from txinfer.core.errors import InputError, in_image, near_names, require_extra
 from txinfer.core.fanout import write_samples
 from txinfer.core.samples import Sample
 from txinfer.core.sheets import SheetRow, read_sheet
@@ -32,9 +32,10 @@ def check(
     output: OutputSettings,
 ) -> None:
     """List each data set with its files and its own options. A row's markers replace the parameters'."""
-    require_extra("pseudotime", "nutpie", "anndata", "matplotlib", "sklearn")
-    if fitting.engine is Engine.STAN:
-        require_extra("stan", "stan", "httpstan")
+    if not in_image():
+        require_extra("pseudotime", "nutpie", "anndata", "matplotlib", "sklearn")
+        if fitting.engine is Engine.STAN:
+            require_extra("stan", "stan", "httpstan")
     samples: dict[str, Sample] = {}
     facts = {}
     for row in read_sheet(sheet, [*_TABLE_COLUMNS, "markers"], files_may_repeat=True):

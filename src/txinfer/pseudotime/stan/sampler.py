@@ -1,6 +1,8 @@
 """The Stan engine. Each chain has a process of its own, since PyStan takes every core and an event loop."""
 
 import logging
+import re
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -17,6 +19,7 @@ from txinfer.core.provenance import write_record
 from txinfer.pseudotime.model import priors
 from txinfer.pseudotime.model.chains import Chains
 
+_KILLED = re.compile("BrokenProcessPool|Killed signal")
 _BOUNDS = {priors.REAL: 0, priors.EXP: 1, priors.SOFTPLUS: 1, priors.UNIT: 2, priors.RAMP: 2}
 
 log = logging.getLogger(__name__)
@@ -82,6 +85,9 @@ class Stan:
         write_record(file, job)
         command = [sys.executable, "-m", f"{__package__}.program", str(file)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
+        # A killed chain ends its process; a killed worker or compiler is named in PyStan's last words.
+        if done.returncode == -signal.SIGKILL or (done.returncode and _KILLED.search(done.stderr)):
+            raise MemoryError("Stan was killed, probably for lack of memory")
         if done.returncode:
             last_words = done.stderr.strip().rpartition("\n")[2][-500:]
             raise OSError(f"PyStan failed with exit code {done.returncode}: {last_words}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from txinfer.core.commands import with_settings
-from txinfer.core.errors import InputError, require_extra, require_program
+from txinfer.core.errors import InputError, in_image, require_extra, require_program
 from txinfer.core.settings import choose
 from txinfer.splicing.settings import (
     CohortSettings,
@@ -32,7 +32,8 @@ def check(
     comparison: DesignSettings,
 ) -> None:
     """Check the sheet, the options, and that the packages and programs they call for are there."""
-    require_extra("splicing", "deflate", "jinja2", "numba", "pandas", "pyarrow", "pysam", "scipy")
+    if not in_image():
+        require_extra("splicing", "deflate", "jinja2", "numba", "pandas", "pyarrow", "pysam", "scipy")
     from txinfer.core.fanout import write_samples
     from txinfer.splicing.analysis import check_design
     from txinfer.splicing.reads.star import require_star
@@ -45,7 +46,8 @@ def check(
             raise InputError(
                 "there are reads to align, but no genome", file=sheet, fix="Add --fasta or --star_index"
             )
-        require_star()
+        if not in_image():
+            require_star()
     if choose(JunctionTools, junction_tools, "--junction_tools") == JunctionTools.ORIGINAL:
         _check_original(has_fasta, counting)
     write_samples(output, sheet, samples)
@@ -59,5 +61,5 @@ def _check_original(has_fasta: bool, counting: JunctionSettings) -> None:
             "regtools counts every alignment",
             fix="Leave out --min_mapq, --primary_only and --fragments, or --junction_tools original",
         )
-    for program in ("samtools", "regtools", "portcullis"):
+    for program in () if in_image() else ("regtools", "portcullis", "samtools"):
         require_program(program, f"Bioconda: {program}")

@@ -71,7 +71,7 @@ def index(contigs: Path, target: Path) -> None:
 
 
 def quantify(index: Path, reads: Sequence[Path], counts: Path, fragment_length: float, threads: int) -> None:
-    """One file of reads is single-end, whose fragments' length has to be given."""
+    """One file of reads is single-end, whose fragments' length has to be given. kallisto's log is kept."""
     with scratch_beside(counts) as scratch:
         command: list[object] = [
             "kallisto",
@@ -94,7 +94,7 @@ def quantify(index: Path, reads: Sequence[Path], counts: Path, fragment_length: 
                 _FRAGMENT_SPREAD * fragment_length,
             ]
         # A sample of which no read aligns gets its table of zeros, but also exit code 1.
-        run_program(
+        printed = run_program(
             [*command, *(path.absolute() for path in reads)],
             scratch,
             succeeded=lambda printed: (
@@ -102,3 +102,4 @@ def quantify(index: Path, reads: Sequence[Path], counts: Path, fragment_length: 
             ),
         )
         shutil.move(scratch / "abundance.tsv", counts)
+        counts.with_suffix(".kallisto.log").write_text(printed, encoding="utf-8")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from txinfer.core.commands import OutputFolder, with_settings
-from txinfer.core.errors import InputError, require_extra, require_program
+from txinfer.core.errors import InputError, in_image, require_extra, require_program
 from txinfer.core.output import file_name
 from txinfer.core.settings import choose
 from txinfer.trophic.settings import GroupSettings, PfamSearch, PredictionSettings, ReferenceSettings
@@ -96,7 +96,7 @@ def _check_plan(has: Collection[str], from_reads: set[bool]) -> None:
         programs.append("hmmsearch")
     if True in from_reads and "assembly" not in has:
         programs.append("rnaspades.py")
-    for program in programs:
+    for program in [] if in_image() else programs:
         require_program(program, f"Debian: {_PACKAGES[program]}")
 
 

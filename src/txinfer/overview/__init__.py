@@ -1,0 +1,1 @@
+"""The pipeline's last tasks, which look across the analyses."""
