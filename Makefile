@@ -1,7 +1,9 @@
 PYTHON ?= python3
+PROFILE ?= apptainer
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install nf-test test-images test-slurm
 
 install: .venv/installed
 
@@ -14,7 +16,21 @@ demo: install
 	$(BIN)/txinfer demo -o demo
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+	$(PYTEST)
+
+nf-test: install .nf-test/fixtures
+	nf-test test $(NF_TEST_FLAGS)
+
+.nf-test/fixtures: tests/nf-test/fixtures.py $(shell find src -name '*.py')
+	rm -rf $@ $@.partial
+	$(BIN)/python tests/nf-test/fixtures.py $@.partial
+	mv $@.partial $@
+
+test-images: install
+	TXINFER_TEST_PROFILE=$(PROFILE) $(PYTEST) -m 'not (without_images or slurm)' tests/nextflow
+
+test-slurm: install
+	$(BIN)/pytest -m slurm tests/nextflow
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 #!/usr/bin/env nextflow
 
-include { filesIn ; givenFiles ; isOn ; optionalFile ; sourceDigest } from './modules/core/functions'
+include { filesIn ; givenFiles ; isOn ; mixed ; optionalFile ; sourceDigest } from './modules/core/functions'
+include { refuseMisplacedImages } from './modules/core/images'
 include { helpText ; refuseUnknownParameters } from './modules/core/parameters'
 include { LOOPS_SIMULATE } from './modules/loops/simulate'
 include { PLATFORMS_SIMULATE } from './modules/platforms/simulate'
@@ -8,6 +9,7 @@ include { PSEUDOTIME_SIMULATE } from './modules/pseudotime/simulate'
 include { SPLICING_SIMULATE } from './modules/splicing/simulate'
 include { TROPHIC_SIMULATE } from './modules/trophic/simulate'
 include { LOOPS } from './workflows/loops'
+include { OVERVIEW } from './workflows/overview'
 include { PLATFORMS } from './workflows/platforms'
 include { PSEUDOTIME } from './workflows/pseudotime'
 include { SPLICING } from './workflows/splicing'
@@ -20,6 +22,7 @@ workflow {
         return
     }
     refuseUnknownParameters()
+    refuseMisplacedImages()
     if (!params.outdir) {
         error('Give --outdir, the folder for the results.')
     }
@@ -30,6 +33,8 @@ workflow {
         error('Give an input, such as --splicing SHEET or --trophic SHEET, or try -profile test.')
     }
     def source = sourceDigest()
+    def results = []
+    def logs = []
 
     if (simulate) {
         SPLICING_SIMULATE(source)
@@ -44,25 +49,31 @@ workflow {
         PLATFORMS(PLATFORMS_SIMULATE.out.folder.map { folder -> filesIn(folder, tables) }, tables.keySet(), 'rnaseq', source)
         LOOPS_SIMULATE(source)
         LOOPS(LOOPS_SIMULATE.out.folder.map { folder -> folder.resolve('repertoire.tsv') }, source)
+        results += [SPLICING.out.results, TROPHIC.out.results, PSEUDOTIME.out[0], PLATFORMS.out[0], LOOPS.out[0]]
     }
     if (params.splicing) {
         SPLICING(channel.value(optionalFile(params.splicing)), channel.value(optionalFile(params.gtf)), source)
+        results << SPLICING.out.results
+        logs << SPLICING.out.logs
     }
     if (params.trophic || params.tpm) {
         def files = givenFiles(params.subMap('trophic', 'assembly', 'counts', 'lca', 'pfam_hits', 'tpm', 'pfam', 'marferret', 'taxon_map', 'taxonomy', 'model', 'core_genes', 'references'))
         TROPHIC(channel.value(files), files.keySet(), source)
+        results << TROPHIC.out.results
+        logs << TROPHIC.out.logs
     }
     if (params.trophic_training) {
-        TROPHIC_TRAINING(source)
+        results << TROPHIC_TRAINING(source)
     }
     if (params.pseudotime) {
-        PSEUDOTIME(channel.value(optionalFile(params.pseudotime)), source)
+        results << PSEUDOTIME(channel.value(optionalFile(params.pseudotime)), source)
     }
     if (has_platforms) {
         def files = givenFiles(params.subMap('platforms', 'array', 'rnaseq', 'gene_map', 'platforms_model', 'calibration', 'new_samples'))
-        PLATFORMS(channel.value(files), files.keySet(), params.platform ?: '', source)
+        results << PLATFORMS(channel.value(files), files.keySet(), params.platform ?: '', source)
     }
     if (has_loops) {
-        LOOPS(params.loops ? channel.value(optionalFile(params.loops)) : channel.empty(), source)
+        results << LOOPS(params.loops ? channel.value(optionalFile(params.loops)) : channel.empty(), source)
     }
+    OVERVIEW(mixed(results), mixed(logs), source)
 }

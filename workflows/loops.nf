@@ -1,4 +1,5 @@
-include { isOn ; missingFile ; optionalFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
+include { isOn ; missingFile ; optionalFile ; options ; outputsOf ; removeStale ; samplesOf ; subfolder } from '../modules/core/functions'
+include { requireImages } from '../modules/core/images'
 include { LOOPS_CHECK } from '../modules/loops/check'
 include { LOOPS_PREDICT } from '../modules/loops/predict'
 include { LOOPS_EXTRACT } from '../modules/loops/extract'
@@ -17,6 +18,7 @@ workflow LOOPS {
     source
 
     main:
+    requireImages(['tables', 'structures', 'keras'])
     trains = isOn(params.train_loops)
     learns = trains || params.compare_loops
     if (learns && !(params.solved_loops || params.structures)) {
@@ -73,8 +75,10 @@ workflow LOOPS {
 
     folder = file("${params.outdir}/loops", glob: false)
     earlier = ['', 'library', 'model', 'comparison'].collectEntries { name ->
-        [name, outputsOf(folder.resolve(name).resolve('run.json'), folder.resolve(name))]
+        [name, outputsOf(subfolder(folder, name).resolve('run.json'), subfolder(folder, name))]
     }
     read = solved + filesOf(params.structures)
-    records.subscribe { name, record -> removeStale(earlier[name], record, folder.resolve(name), read) }
+
+    emit:
+    records.map { name, record -> [name ? "loops/${name}" : 'loops', removeStale(earlier[name], record, subfolder(folder, name), read)] }
 }

@@ -1,4 +1,5 @@
-include { isOn ; options ; outputsOf ; removeStale } from '../modules/core/functions'
+include { isOn ; options ; outputsOf ; removeStale ; subfolder } from '../modules/core/functions'
+include { requireImages } from '../modules/core/images'
 include { PLATFORMS_FIT } from '../modules/platforms/fit'
 include { PLATFORMS_CALIBRATE } from '../modules/platforms/calibrate'
 include { PLATFORMS_APPLY } from '../modules/platforms/apply'
@@ -15,6 +16,7 @@ workflow PLATFORMS {
     source
 
     main:
+    requireImages(['platforms'])
     has_tables = 'array' in given || 'rnaseq' in given
     has_model = 'platforms_model' in given
     if (has_tables == has_model || (has_model && !('new_samples' in given || 'calibration' in given))) {
@@ -65,13 +67,17 @@ workflow PLATFORMS {
 
     folder = file("${params.outdir}/platforms", glob: false)
     earlier = ['', 'calibrated', 'new_samples', 'differential', 'study'].collectEntries { name ->
-        [name, outputsOf(folder.resolve(name).resolve('run.json'), folder.resolve(name))]
+        [name, outputsOf(subfolder(folder, name).resolve('run.json'), subfolder(folder, name))]
     }
     // What an earlier model made must not stay beside a new one.
     outdated = [calibrated: 'calibration', new_samples: 'new_samples']
         .findAll { _name, parameter -> !(parameter in given) }
         .collectMany { name, _parameter -> earlier[name] + [folder.resolve(name).resolve('run.json')] }
+
+    emit:
     records
         .combine(files)
-        .subscribe { name, record, each -> removeStale(earlier[name] + (name ? [] : outdated), record, folder.resolve(name), each.values()) }
+        .map { name, record, each ->
+            [name ? "platforms/${name}" : 'platforms', removeStale(earlier[name] + (name ? [] : outdated), record, subfolder(folder, name), each.values())]
+        }
 }

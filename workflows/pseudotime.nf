@@ -1,4 +1,5 @@
 include { missingFile ; optionalFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
+include { requireImages } from '../modules/core/images'
 include { PSEUDOTIME_CHECK } from '../modules/pseudotime/check'
 include { PSEUDOTIME_FIT } from '../modules/pseudotime/fit'
 include { PSEUDOTIME_REPORT } from '../modules/pseudotime/report'
@@ -9,6 +10,7 @@ workflow PSEUDOTIME {
     source
 
     main:
+    requireImages(['tables', "${params.engine}".toLowerCase() == 'stan' ? 'stan' : 'pseudotime'])
     markers = optionalFile(params.markers)
     fitting = options(params.subMap('preset', 'engine', 'detection_limit', 'draws', 'max_draws', 'max_r_hat', 'interval', 'seed'), [:])
     defaults = options(params.subMap('up', 'down', 'transient', 'switch', 'layer', 'scale', 'blanks'), params.subMap('write_h5ad'))
@@ -30,7 +32,9 @@ workflow PSEUDOTIME {
 
     folder = file("${params.outdir}/pseudotime", glob: false)
     earlier = outputsOf(folder.resolve('run.json'), folder)
+
+    emit:
     PSEUDOTIME_REPORT.out.record
         .combine(jobs.flatMap { _id, table, own, _options -> [table, own].flatten() }.toList().map { paths -> [paths] })
-        .subscribe { record, paths -> removeStale(earlier, record, folder, paths) }
+        .map { record, paths -> ['pseudotime', removeStale(earlier, record, folder, paths)] }
 }

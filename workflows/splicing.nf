@@ -1,8 +1,10 @@
 include { missingFile ; optionalFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
+include { requireImages } from '../modules/core/images'
 include { SPLICING_CHECK } from '../modules/splicing/check'
 include { STAR_INDEX } from '../modules/splicing/star_index'
 include { STAR_ALIGN } from '../modules/splicing/star_align'
 include { SPLICING_JUNCTIONS } from '../modules/splicing/junctions'
+include { BAM_INDEX } from '../modules/splicing/bam_index'
 include { REGTOOLS } from '../modules/splicing/regtools'
 include { PORTCULLIS } from '../modules/splicing/portcullis'
 include { SPLICING_OVERLAP } from '../modules/splicing/overlap'
@@ -17,6 +19,7 @@ workflow SPLICING {
     source
 
     main:
+    requireImages(['bseej', 'junctions'] + (params.fasta || params.star_index ? ['star', 'multiqc'] : []))
     counting = options(
         params.subMap('strand', 'min_anchor', 'min_intron', 'max_intron', 'min_mapq'),
         params.subMap('primary_only', 'fragments'),
@@ -49,7 +52,7 @@ workflow SPLICING {
     STAR_ALIGN(starts.reads, givenIndex ? channel.value(givenIndex) : STAR_INDEX.out.index.first(), source)
     alignments = STAR_ALIGN.out.bam.mix(starts.alignments)
     if ("${params.junction_tools}".toLowerCase() == 'original') {
-        REGTOOLS(alignments)
+        REGTOOLS(alignments.join(BAM_INDEX(alignments, source).index))
         PORTCULLIS(alignments, fasta)
         counted = SPLICING_OVERLAP(REGTOOLS.out.bed.join(PORTCULLIS.out.passed).join(alignments), source)
     }
@@ -75,7 +78,10 @@ workflow SPLICING {
     folder = file("${params.outdir}/splicing", glob: false)
     earlier = outputsOf(folder.resolve('run.json'), folder)
     inputs = samples.flatMap { sample -> sample.files.values().flatten() }.toList()
-    SPLICING_MERGE.out.record
+
+    emit:
+    results = SPLICING_MERGE.out.record
         .combine(inputs.map { paths -> [paths] })
-        .subscribe { record, paths -> removeStale(earlier, record, folder, paths) }
+        .map { record, paths -> ['splicing', removeStale(earlier, record, folder, paths)] }
+    logs = STAR_ALIGN.out.log
 }

@@ -1,4 +1,5 @@
 include { missingFile ; options ; outputsOf ; removeStale ; samplesOf } from '../modules/core/functions'
+include { requireImages } from '../modules/core/images'
 include { TROPHIC_CHECK } from '../modules/trophic/check'
 include { TROPHIC_MODEL } from '../modules/trophic/model'
 include { TROPHIC_TPM } from '../modules/trophic/tpm'
@@ -8,6 +9,14 @@ include { TROPHIC_CONSENSUS } from '../modules/trophic/consensus'
 include { TROPHIC_REPORT } from '../modules/trophic/report'
 include { TROPHIC_ANNOTATION } from './trophic_annotation'
 
+// A container sees only what is staged, so it would not find the folder of earlier downloads by itself.
+def cachedReferences() {
+    def cache = System.getenv('XDG_CACHE_HOME') ?: "${System.getenv('HOME')}/.cache"
+    def folder = file(System.getenv('TXINFER_REFERENCES') ?: "${cache}/txinfer", glob: false)
+    def isApart = workflow.containerEngine || workflow.workDir.scheme != 'file'
+    return isApart && folder.isDirectory() && folder.list() ? folder : []
+}
+
 workflow TROPHIC {
     take:
     files // one map, from a parameter's name to its file
@@ -15,6 +24,7 @@ workflow TROPHIC {
     source
 
     main:
+    requireImages(['tables', 'coverage', 'trophic'] + ('tpm' in given ? [] : ['tpm']))
     taxa = options(params.subMap('exclude_clades'), [:])
     coverage = options(params.subMap('min_coverage'), [:])
     groups = options(params.subMap('group', 'diel', 'utc_offset'), [:])
@@ -28,7 +38,7 @@ workflow TROPHIC {
         TROPHIC_CHECK.out.samples.map { _json -> true },
         files.map { each -> each.model ?: [] },
         files.map { each -> each.core_genes ?: [] },
-        files.map { each -> each.references ?: [] },
+        files.map { each -> each.references ?: cachedReferences() },
         source,
     )
     model = TROPHIC_MODEL.out.model
@@ -42,6 +52,7 @@ workflow TROPHIC {
         steps = channel.empty()
         records = channel.empty()
         published = channel.empty()
+        toolLogs = channel.empty()
     }
     else {
         TROPHIC_ANNOTATION(samples, files, given, model, source)
@@ -58,6 +69,7 @@ workflow TROPHIC {
         steps = TROPHIC_TPM.out.step
         records = TROPHIC_ANNOTATION.out.records
         published = TROPHIC_ANNOTATION.out.published
+        toolLogs = TROPHIC_ANNOTATION.out.logs
     }
     TROPHIC_COVERAGE(table, model, coverage, source)
     TROPHIC_PREDICT(table, model, sheet, taxonomy, "${coverage} ${taxa}", source)
@@ -73,10 +85,13 @@ workflow TROPHIC {
     folder = file("${params.outdir}/trophic", glob: false)
     earlier = outputsOf(folder.resolve('run.json'), folder)
     inputs = samples.flatMap { sample -> sample.files.values().flatten() }.mix(files.flatMap { each -> each.values().toList() }).toList()
-    TROPHIC_REPORT.out.record
+
+    emit:
+    results = TROPHIC_REPORT.out.record
         .combine(inputs.map { paths -> [paths] })
-        .subscribe { record, paths ->
+        .map { record, paths ->
             def rewritten = outputsOf(record, folder).collect { path -> path.parent }
-            removeStale(earlier.findAll { path -> path.parent in rewritten }, record, folder, paths)
+            ['trophic', removeStale(earlier.findAll { path -> path.parent in rewritten }, record, folder, paths)]
         }
+    logs = toolLogs
 }

@@ -1,4 +1,5 @@
 include { options } from '../modules/core/functions'
+include { requireImages } from '../modules/core/images'
 include { FASTP } from '../modules/trophic/fastp'
 include { RNASPADES } from '../modules/trophic/rnaspades'
 include { TROPHIC_TRANSLATE } from '../modules/trophic/translate'
@@ -31,6 +32,9 @@ workflow TROPHIC_ANNOTATION {
     needsTaxa = !('lca' in given)
     needsHits = !('pfam_hits' in given)
     hasDatabase = "${params.marferret}".endsWith('.dmnd')
+    if (needsTaxa || needsHits || 'assembly' in given) {
+        requireImages(['fastp', 'spades', 'translate', 'kallisto', 'diamond', 'hmmer', 'multiqc'])
+    }
 
     // Nothing costly starts until the model and the profiles are known to be in order.
     PFAM_PROFILES(fileOf(files, 'pfam', needsHits), model, search, source)
@@ -98,6 +102,7 @@ workflow TROPHIC_ANNOTATION {
         DIAMOND_MAKEDB.out.record,
         DIAMOND_LCA.out.record,
     )
+    logs = FASTP.out.log.mix(KALLISTO_QUANT.out.log)
     published = FASTP.out.log
         .mix(TROPHIC_TRANSLATE.out.contigs, proteins, KALLISTO_QUANT.out.counts.map { _id, table -> table }, DIAMOND_LCA.out.lca, PFAM_JOIN.out.hits)
         .map { path -> "${path.parent.name}/${path.name}" }

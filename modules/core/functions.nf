@@ -24,6 +24,10 @@ def flagged(flag, paths) {
     return all.collect { path -> "${flag} ${quoted(path)}" }.join(' ')
 }
 
+def mixed(channels) {
+    return channels.inject(channel.empty()) { all, one -> all.mix(one) }
+}
+
 // An empty list is how a process takes "no file".
 def optionalFile(path) {
     return path ? file("${path}", glob: false, checkIfExists: true) : []
@@ -38,20 +42,26 @@ def filesIn(folder, names) {
     return names.collectEntries { key, name -> [key, folder.resolve(name)] }
 }
 
+// Not every file system resolves an empty name to the folder itself.
+def subfolder(folder, name) {
+    return name ? folder.resolve(name) : folder
+}
+
 // A file as a sample sheet names it: absolute, a URL, or relative to the sheet.
 def sheetFile(sheet, path) {
     return path ==~ /(\/|~\/|\w+:\/\/).*/ ? file(path, glob: false) : sheet.resolveSibling(path).normalize()
 }
 
-// A task's cache key does not see src/, so every process takes this as an input.
+// A task's cache key does not see src/, so every process takes this as an input. Python's `source_digest`
+// computes the same, and so refuses an image of other code.
 def sourceDigest() {
     def sources = []
     projectDir.resolve('src').eachFileRecurse { path ->
         if (path.extension in ['py', 'html', 'stan', 'npz']) {
-            sources << path.getText('ISO-8859-1').md5()
+            sources << path.bytes.sha256()
         }
     }
-    return sources.sort().join().md5()
+    return sources.sort().join().sha256()
 }
 
 // The files that a run.json lists, as paths in the published folder.
@@ -81,10 +91,17 @@ def samplesOf(json, sheet) {
     }
 }
 
+// S3 has no links, and no way to ask for them.
+def realPath(path) {
+    return path.scheme == 'file' ? path.toRealPath() : path
+}
+
 // What the last run published, and this one neither reads nor writes, must not stay beside the new results.
+// It hands the record on, so that the index page is made after it.
 def removeStale(earlier, record, folder, inputs) {
     def stale = (earlier.toSet() - outputsOf(record, folder).toSet()).findAll { path -> path.exists() }
-    def read = stale ? inputs.collect { path -> path.toRealPath() }.toSet() : []
-    stale.findAll { path -> !(path.toRealPath() in read) && !(path.parent.toRealPath() in read) }.each { path -> path.delete() }
+    def read = stale ? inputs.collect { path -> realPath(path) }.toSet() : []
+    stale.findAll { path -> !(realPath(path) in read) && !(realPath(path.parent) in read) }.each { path -> path.delete() }
     log.info("Report: ${folder.resolve('report.html').toUriString()}")
+    return record
 }

@@ -1,12 +1,24 @@
-// What nextflow_schema.json says about each parameter, by name.
-def describedParameters() {
-    def groups = projectDir.resolve('nextflow_schema.json').splitJson(path: '$defs')
-    return groups.collectEntries { group -> group.value['properties'] }
+def parameterGroups() {
+    return projectDir.resolve('nextflow_schema.json').splitJson(path: '$defs').collect { group -> group.value }
 }
 
 def helpText() {
-    def lines = describedParameters().collect { name, about -> "  --${name.padRight(22)}${about.description}" }
-    return (['nextflow run txinfer --ANALYSIS SHEET --outdir DIR [parameters]', ''] + lines).join('\n')
+    def lines = parameterGroups().collectMany { group ->
+        ['', group.title] + group['properties'].collect { name, about -> "  --${name.padRight(22)}${about.description}" }
+    }
+    def usage = [
+        'nextflow run txinfer [-profile NAME,...] --ANALYSIS SHEET --outdir DIR [parameters]',
+        '',
+        'Profiles: docker, podman, apptainer or singularity; slurm or awsbatch; and test, which needs no input.',
+    ]
+    return (usage + lines).join('\n')
+}
+
+// Whatever stands before a colon, in JSON and YAML alike.
+def keysOfParamsFile() {
+    def named = workflow.commandLine =~ /-params-file[ =](?:'([^']+)'|(\S+))/
+    def path = named ? file(named[0][1] ?: named[0][2], glob: false) : null
+    return path?.exists() ? path.text.findAll(/([\w-]+)["']?\s*:/) { _whole, key -> key } : []
 }
 
 // A misspelt parameter would change the result in silence. A site's own config may set others.
@@ -14,8 +26,9 @@ def refuseUnknownParameters() {
     def words = workflow.commandLine.tokenize().collect { word -> word.replaceAll(/^'|=.*|'$/, '') }
     // Nextflow turns --min-coverage into minCoverage.
     def typed = words.findAll { word -> word.startsWith('--') }.collectEntries { word -> [word.replace('-', '').toLowerCase(), word - '--'] }
-    def given = params.keySet().collect { name -> typed[name.replace('-', '').toLowerCase()] ?: ('-params-file' in words ? name : null) }.findAll().unique()
-    def unknown = given - describedParameters().keySet()
+    def listed = keysOfParamsFile()
+    def given = params.keySet().collect { name -> typed[name.replace('-', '').toLowerCase()] ?: (name in listed ? name : null) }.findAll().unique()
+    def unknown = given - parameterGroups().collectMany { group -> group['properties'].keySet() }
     if (unknown) {
         error("There is no parameter --${unknown.join(', --')}. Words are joined by _. See the list with --help.")
     }

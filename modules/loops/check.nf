@@ -1,11 +1,13 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process LOOPS_CHECK {
     label 'light'
+    container { image('tables') }
 
     input:
     path input, stageAs: 'input/*'
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'samples.json', emit: samples

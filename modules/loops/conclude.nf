@@ -1,7 +1,9 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process LOOPS_CONCLUDE {
     label 'predicting'
+    container { image('keras') }
 
     input:
     path trials
@@ -9,7 +11,7 @@ process LOOPS_CONCLUDE {
     path settings, stageAs: 'settings/*'
     path sequences, stageAs: 'sequences/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*', emit: files

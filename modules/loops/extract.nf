@@ -1,13 +1,15 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process LOOPS_EXTRACT {
     label 'cohort'
+    container { image('structures') }
 
     input:
     path structures, stageAs: 'structures_?/*'
     path like, stageAs: 'like/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*', emit: files

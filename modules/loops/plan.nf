@@ -1,14 +1,16 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process LOOPS_PLAN {
     label 'light'
+    container { image('keras') }
 
     input:
     path tables, stageAs: 'tables_?/*'
     path settings, stageAs: 'settings/*'
     path sequences, stageAs: 'sequences/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'numbers.txt', emit: numbers

@@ -1,7 +1,9 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process LOOPS_PREDICT {
     label 'predicting'
+    container { image('keras') }
 
     input:
     path input, stageAs: 'input/*'
@@ -9,7 +11,7 @@ process LOOPS_PREDICT {
     path files, stageAs: 'sample_?/*'
     path model, stageAs: 'model/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/**', emit: files

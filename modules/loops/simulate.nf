@@ -1,8 +1,11 @@
+include { image } from '../core/images'
+
 process LOOPS_SIMULATE {
     label 'light'
+    container { image('structures') }
 
     input:
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'input', emit: folder

@@ -1,13 +1,15 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process LOOPS_TRAIN {
     label 'training'
+    container { image('keras') }
 
     input:
     path tables, stageAs: 'tables_?/*'
     path settings, stageAs: 'settings/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*', emit: files

@@ -1,8 +1,10 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process LOOPS_TRIAL {
     tag "${number}"
     label 'training'
+    container { image('keras') }
 
     input:
     val number
@@ -10,7 +12,7 @@ process LOOPS_TRIAL {
     path settings, stageAs: 'settings/*'
     path sequences, stageAs: 'sequences/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     tuple val(number), path("trial_${number}"), emit: folder

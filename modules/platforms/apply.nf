@@ -1,14 +1,16 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process PLATFORMS_APPLY {
     label 'cohort'
+    container { image('platforms') }
 
     input:
     path model, stageAs: 'model/*'
     path table, stageAs: 'table/*'
     path gene_map, stageAs: 'gene_map/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*', emit: files

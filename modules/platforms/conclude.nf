@@ -1,10 +1,13 @@
+include { image } from '../core/images'
+
 process PLATFORMS_CONCLUDE {
     label 'light'
+    container { image('platforms') }
 
     input:
     path prepared
     path results, stageAs: 'tasks/*'
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*', emit: files

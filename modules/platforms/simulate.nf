@@ -1,8 +1,11 @@
+include { image } from '../core/images'
+
 process PLATFORMS_SIMULATE {
     label 'light'
+    container { image('platforms') }
 
     input:
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'input', emit: folder

@@ -1,12 +1,14 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process PLATFORMS_TEST {
     label 'cohort'
+    container { image('platforms') }
 
     input:
     tuple path(array, stageAs: 'array/*'), path(rnaseq, stageAs: 'rnaseq/*'), path(labels, stageAs: 'labels/*'), path(gene_map, stageAs: 'gene_map/*')
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*', emit: files

@@ -1,12 +1,15 @@
+include { image } from '../core/images'
+
 process PLATFORMS_TITRATE {
     tag "${method} ${repeat}"
     label 'light'
+    container { image('platforms') }
 
     input:
     tuple val(repeat), val(method)
     path matched
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path '*.json', emit: result

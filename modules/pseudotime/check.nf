@@ -1,13 +1,15 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process PSEUDOTIME_CHECK {
     label 'light'
+    container { image('tables') }
 
     input:
     path sheet, stageAs: 'sheet/*'
     path markers, stageAs: 'markers/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'samples.json', emit: samples

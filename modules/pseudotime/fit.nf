@@ -1,12 +1,14 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process PSEUDOTIME_FIT {
     tag "${id}"
     label 'sampling'
+    container { image("${params.engine}".toLowerCase() == 'stan' ? 'stan' : 'pseudotime') }
 
     input:
     tuple val(id), path(table, stageAs: 'table/*'), path(markers, stageAs: 'markers/*'), val(options)
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     // A copy, since Nextflow would publish no file of a folder that is an output too.

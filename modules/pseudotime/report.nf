@@ -1,10 +1,13 @@
+include { image } from '../core/images'
+
 process PSEUDOTIME_REPORT {
     label 'light'
+    container { image('tables') }
 
     input:
     path samples
     path fits, stageAs: 'fits/*'
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*', emit: files

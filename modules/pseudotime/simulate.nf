@@ -1,8 +1,11 @@
+include { image } from '../core/images'
+
 process PSEUDOTIME_SIMULATE {
     label 'light'
+    container { image('pseudotime') }
 
     input:
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'input', emit: folder

@@ -1,13 +1,15 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process SPLICING_CHECK {
     label 'light'
+    container { image('bseej') }
 
     input:
     path sheet, stageAs: 'sheet/*'
     val options
     val tools
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'samples.json', emit: samples

@@ -1,11 +1,14 @@
+include { image } from '../core/images'
+
 process SPLICING_FIT {
     tag "${shard.baseName}"
     label 'light'
+    container { image('bseej') }
 
     input:
     path shard
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path "fits_${shard.baseName}", emit: fits

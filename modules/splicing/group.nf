@@ -1,14 +1,16 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process SPLICING_GROUP {
     label 'cohort'
+    container { image('bseej') }
 
     input:
     path samples
     path junctions, stageAs: 'junctions/?/*'
     path gtf, stageAs: 'annotation/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'shards/*.npz', emit: shards

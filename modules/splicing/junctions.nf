@@ -1,14 +1,16 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process SPLICING_JUNCTIONS {
     tag "${id}"
     label 'light'
+    container { image('junctions') }
 
     input:
     tuple val(id), path(alignments, stageAs: 'bam/*')
     tuple path(fasta, stageAs: 'genome/*'), path(indexes, stageAs: 'genome/*')
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     tuple val(id), path('junctions/*.bed'), emit: bed

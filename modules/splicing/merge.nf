@@ -1,7 +1,9 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process SPLICING_MERGE {
     label 'cohort'
+    container { image('bseej') }
 
     input:
     path catalogue
@@ -10,7 +12,7 @@ process SPLICING_MERGE {
     val published
     path sheet, stageAs: 'sheet/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*.{tsv,csv,html,gtf,bed}', emit: results

@@ -1,12 +1,14 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process SPLICING_OVERLAP {
     tag "${id}"
     label 'light'
+    container { image('bseej') }
 
     input:
     tuple val(id), path(regtools), val(regtoolsVersion), path(portcullis), val(portcullisVersion), path(alignments, stageAs: 'bam/*')
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     tuple val(id), path('junctions/*.bed'), emit: bed

@@ -1,6 +1,7 @@
 process PORTCULLIS {
     tag "${id}"
     label 'cohort'
+    container 'quay.io/biocontainers/portcullis:1.2.4--py38haf070c8_0'
 
     input:
     tuple val(id), path(alignments, stageAs: 'sample.bam')
@@ -11,8 +12,9 @@ process PORTCULLIS {
 
     script:
     // No index is staged: beside one, `prep --force` leads to zero junctions and exit code 0.
+    // The image's gzip may be BusyBox's, which does not pass plain text through.
     """
-    gzip -cdf genome > genome.fa
+    if gzip -t < genome 2> /dev/null; then gzip -d < genome; else cat genome; fi > genome.fa
     portcullis prep --force -o prep genome.fa sample.bam
     portcullis junc -o junc/sample prep
     portcullis filt -n --max_length 500000 --min_cov 30 -o filt/sample prep junc/sample.junctions.tab

@@ -3,20 +3,18 @@ include { quoted } from '../core/functions'
 process REGTOOLS {
     tag "${id}"
     label 'light'
+    container 'quay.io/biocontainers/regtools:1.0.0--h077b44d_5'
 
     input:
-    tuple val(id), path(alignments, stageAs: 'sample.bam')
+    tuple val(id), path(alignments, stageAs: 'sample.bam'), path(index, stageAs: 'sample.bam.csi')
 
     output:
     tuple val(id), path('regtools.bed'), env('VERSION'), emit: bed
 
     script:
-    // regtools needs an index, and exits 0 on a truncated file.
     """
-    samtools quickcheck sample.bam
-    samtools index -c sample.bam
     regtools junctions extract ${task.ext.args.collect { word -> quoted(word) }.join(' ')} -o regtools.bed sample.bam
-    VERSION=\$(regtools --version 2>&1 | sed -n 's/^Version:\\s*//p')
+    VERSION=\$(regtools --version 2>&1 | sed -n 's/^Version:[[:space:]]*//p')
     """
 
     stub:

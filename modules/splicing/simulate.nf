@@ -1,8 +1,11 @@
+include { image } from '../core/images'
+
 process SPLICING_SIMULATE {
     label 'light'
+    container { image('junctions') }
 
     input:
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'input/samples.tsv', emit: sheet

@@ -1,13 +1,15 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process STAR_ALIGN {
     tag "${id}"
     label 'threaded'
+    container { image('star') }
 
     input:
     tuple val(id), path(first, stageAs: 'fastq_1/lane?/*'), path(second, stageAs: 'fastq_2/lane?/*')
     path index, stageAs: 'star_index'
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     tuple val(id), path('alignments/*.bam'), emit: bam

@@ -1,12 +1,14 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process STAR_INDEX {
     label 'threaded'
+    container { image('star') }
 
     input:
     path fasta, stageAs: 'genome/*'
     path gtf, stageAs: 'annotation/*'
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'star_index', emit: index

@@ -1,12 +1,14 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_CHECK {
     label 'light'
+    container { image('tables') }
 
     input:
     path sheet, stageAs: 'sheet/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'samples.json', emit: samples

@@ -1,13 +1,15 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_CONSENSUS {
     label 'light'
+    container { image('tables') }
 
     input:
     path predictions
     path sheet, stageAs: 'sheet/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'consensus', emit: step

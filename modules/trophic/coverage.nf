@@ -1,13 +1,15 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_COVERAGE {
     label 'light'
+    container { image('coverage') }
 
     input:
     path table, stageAs: 'table/*'
     path model
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'coverage', emit: step

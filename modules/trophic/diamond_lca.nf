@@ -1,12 +1,14 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process DIAMOND_LCA {
     label 'threaded'
+    container { image('diamond') }
 
     input:
     path proteins
     path database, stageAs: 'database/*'
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'annotation/lca.tsv', emit: lca

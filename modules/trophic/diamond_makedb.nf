@@ -1,14 +1,16 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process DIAMOND_MAKEDB {
     label 'threaded'
+    container { image('diamond') }
 
     input:
     path proteins, stageAs: 'proteins/*'
     path taxonMap, stageAs: 'taxon_map/*'
     path taxonomy, stageAs: 'taxonomy/*'
     val ready
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'database/reference.dmnd', emit: database

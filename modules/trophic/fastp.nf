@@ -1,13 +1,15 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process FASTP {
     tag "${id}"
     label 'threaded'
+    container { image('fastp') }
 
     input:
     tuple val(id), val(group), path(first, stageAs: 'fastq_1/lane?/*'), path(second, stageAs: 'fastq_2/lane?/*')
     val ready
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     tuple val(id), val(group), path('trimming/*.fastq.gz', arity: '1..2'), emit: reads

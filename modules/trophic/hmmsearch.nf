@@ -1,12 +1,15 @@
+include { image } from '../core/images'
+
 process HMMSEARCH {
     tag "${shard.baseName}"
     label 'light'
+    container { image('hmmer') }
 
     input:
     path shard
     path profiles
     path record
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path '*.tbl', emit: hits

@@ -1,9 +1,12 @@
+include { image } from '../core/images'
+
 process KALLISTO_INDEX {
     label 'cohort'
+    container { image('kallisto') }
 
     input:
     path contigs
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'index/contigs.idx', emit: index

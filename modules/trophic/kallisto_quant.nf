@@ -1,15 +1,19 @@
+include { image } from '../core/images'
+
 process KALLISTO_QUANT {
     tag "${id}"
     label 'threaded'
+    container { image('kallisto') }
 
     input:
     tuple val(id), path(reads)
     path index
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     tuple val(id), path('counts/*.tsv'), emit: counts
+    path 'counts/*.kallisto.log', emit: log
     path 'counts/run.json', emit: record
 
     script:
@@ -20,6 +24,6 @@ process KALLISTO_QUANT {
     stub:
     """
     mkdir counts
-    touch counts/${id}.tsv counts/run.json
+    touch counts/${id}.tsv counts/${id}.kallisto.log counts/run.json
     """
 }

@@ -1,14 +1,16 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_MODEL {
     label 'light'
+    container { image('trophic') }
 
     input:
     val ready
     path model, stageAs: 'given/model'
     path coreGenes, stageAs: 'core_genes/*'
     path references, stageAs: 'given/references'
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'model', emit: model

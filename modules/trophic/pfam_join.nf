@@ -1,9 +1,12 @@
+include { image } from '../core/images'
+
 process PFAM_JOIN {
     label 'light'
+    container { image('tables') }
 
     input:
     path tables
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'annotation/pfam_hits.tbl', emit: hits

@@ -1,13 +1,15 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process PFAM_PROFILES {
     label 'light'
+    container { image('hmmer') }
 
     input:
     path pfam, stageAs: 'pfam/*'
     path model
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'profiles', emit: profiles

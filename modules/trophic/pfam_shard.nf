@@ -1,14 +1,16 @@
 include { quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process PFAM_SHARD {
     label 'cohort'
+    container { image('hmmer') }
 
     input:
     path proteins
     path lca, stageAs: 'lca/*'
     path taxonomy, stageAs: 'taxonomy/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'shards/*.faa', emit: shards

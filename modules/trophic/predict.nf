@@ -1,7 +1,9 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_PREDICT {
     label 'cohort'
+    container { image('trophic') }
 
     input:
     path table, stageAs: 'table/*'
@@ -9,7 +11,7 @@ process TROPHIC_PREDICT {
     path sheet, stageAs: 'sheet/*'
     path taxonomy, stageAs: 'taxonomy/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'predict', emit: step

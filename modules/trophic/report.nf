@@ -1,13 +1,15 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_REPORT {
     label 'light'
+    container { image('tables') }
 
     input:
     path steps
     path records, stageAs: 'records/?.json'
     val published
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'results/*.{tsv,csv,html}', emit: results

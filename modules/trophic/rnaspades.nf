@@ -1,12 +1,14 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process RNASPADES {
     tag "${group}"
     label 'assembly'
+    container { image('spades') }
 
     input:
     tuple val(group), path(first, stageAs: 'first/*'), path(second, stageAs: 'second/*'), path(single, stageAs: 'single/*')
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'assembly/*.fasta', emit: contigs

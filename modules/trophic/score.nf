@@ -1,14 +1,16 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_SCORE {
     label 'light'
+    container { image('trophic') }
 
     input:
     path table, stageAs: 'table/*'
     path labels, stageAs: 'labels/*'
     path model, stageAs: 'model/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'cultures/*', emit: files

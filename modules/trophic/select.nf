@@ -1,13 +1,15 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_SELECT {
     label 'learning'
+    container { image('trophic') }
 
     input:
     tuple path(table, stageAs: 'table/*'), path(labels, stageAs: 'labels/*'), path(exclude, stageAs: 'exclude/*'), path(coreGenes, stageAs: 'core_genes/*')
     path features, stageAs: 'features/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'selection/*', emit: files

@@ -1,8 +1,11 @@
+include { image } from '../core/images'
+
 process TROPHIC_SIMULATE {
     label 'light'
+    container { image('trophic') }
 
     input:
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'input', emit: folder

@@ -1,7 +1,9 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_TPM {
     label 'cohort'
+    container { image('tpm') }
 
     input:
     path samples
@@ -10,7 +12,7 @@ process TROPHIC_TPM {
     path hits, stageAs: 'hits/*'
     path taxonomy, stageAs: 'taxonomy/*'
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'tpm', emit: step

@@ -1,14 +1,16 @@
 include { flagged ; quoted } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_TRAIN {
     label 'light'
+    container { image('trophic') }
 
     input:
     tuple path(table, stageAs: 'table/*'), path(labels, stageAs: 'labels/*'), path(exclude, stageAs: 'exclude/*'), path(coreGenes, stageAs: 'core_genes/*')
     path features, stageAs: 'features/*'
     path tuned
     val options
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'model/*', emit: model

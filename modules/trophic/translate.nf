@@ -1,12 +1,14 @@
 include { flagged } from '../core/functions'
+include { image } from '../core/images'
 
 process TROPHIC_TRANSLATE {
     label 'cohort'
+    container { image('translate') }
 
     input:
     path assemblies, stageAs: 'given/*'
     val ready
-    val source
+    env 'TXINFER_SOURCE'
 
     output:
     path 'assembly/contigs.fasta', emit: contigs

@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+
+from txinfer.core.provenance import checksum
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -27,37 +30,76 @@ def star():
 
 
 @pytest.fixture
-def nextflow(launcher, tmp_path):
-    """Run the pipeline into `tmp_path/out`, and return the tasks that were not cached.
+def project(tmp_path):
+    """A copy of the pipeline, whose code a test may change."""
+    for name in ("bin", "conf", "modules", "workflows", "src"):
+        shutil.copytree(REPOSITORY / name, tmp_path / "project" / name)
+    for name in ("main.nf", "nextflow.config", "nextflow_schema.json"):
+        shutil.copy(REPOSITORY / name, tmp_path / "project")
+    (tmp_path / "project/containers").symlink_to(REPOSITORY / "containers")
+    return tmp_path / "project"
 
-    A run that `fails` returns its message instead, and must not have started any work.
-    """
 
-    def run(*args, project=REPOSITORY, fails=False, **environment):
-        trace = tmp_path / "trace.tsv"
-        trace.unlink(missing_ok=True)
-        command = [launcher, "run", project, "-ansi-log", "false", "-with-trace", trace, "--outdir", "out"]
+@pytest.fixture
+def start(launcher, tmp_path):
+    """Start the pipeline in `tmp_path`. TXINFER_TEST_PROFILE and TXINFER_TEST_FLAGS put it into images."""
+
+    def started(*args, profile="", outdir="out", project=REPOSITORY, in_images=True, **environment):
+        profiles = ",".join(filter(None, [profile, in_images and os.environ.get("TXINFER_TEST_PROFILE")]))
+        flags = shlex.split(os.environ.get("TXINFER_TEST_FLAGS", "")) if in_images else []
+        command = [launcher, "run", project, "-ansi-log", "false", "--outdir", outdir, "--max_memory", "4 GB"]
+        command += [*(["-profile", profiles] if profiles else []), *flags, *args]
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-        done = subprocess.run(
-            [*map(str, command), "--max_memory", "4 GB", *map(str, args)],
+        return subprocess.Popen(
+            list(map(str, command)),
             cwd=tmp_path,
             env={**os.environ, "NXF_OFFLINE": "true", "PATH": path, **environment},
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             text=True,
         )
-        assert bool(done.returncode) == bool(fails), done.stdout + done.stderr
+
+    return started
+
+
+@pytest.fixture
+def nextflow(start, tmp_path):
+    """Run the pipeline into `tmp_path/out`, and return the tasks that were not cached.
+
+    A run that `fails` returns its message instead, and must have started no work and retried nothing.
+    """
+
+    def run(*args, fails=False, outdir="out", **options):
+        trace = tmp_path / outdir / "pipeline_info/trace.tsv"
+        trace.unlink(missing_ok=True)
+        process = start(*args, outdir=outdir, **options)
+        printed = process.communicate()[0]
+        assert bool(process.returncode) == bool(fails), printed
         ran = defaultdict(list)
-        for name in (
-            pd.read_csv(trace, sep="\t").query("status != 'CACHED'")["name"] if trace.exists() else []
-        ):
-            process, _, tag = name.partition(" ")
-            ran[process.rpartition(":")[2]].append(tag.strip("()"))
+        for name in pd.read_table(trace).query("status != 'CACHED'")["name"] if trace.exists() else []:
+            stage, _, tag = name.partition(" ")
+            ran[stage.rpartition(":")[2]].append(tag.strip("()"))
         if fails:
             assert set(ran) <= {"SPLICING_CHECK", "TROPHIC_CHECK", "TROPHIC_MODEL", "PSEUDOTIME_CHECK"}
-            return done.stdout + done.stderr
+            assert all(len(tasks) == 1 for tasks in ran.values())
+            return printed
         return ran
 
     return run
+
+
+@pytest.fixture
+def same_results():
+    def compare(one, other):
+        def results(folder):
+            files = (path for path in folder.rglob("*.*") if path.suffix in (".tsv", ".csv", ".bed", ".pdb"))
+            named = {str(path.relative_to(folder)): path for path in files}
+            return {name: checksum(path) for name, path in named.items() if "pipeline_info" not in name}
+
+        assert len(results(one)) >= 3
+        assert results(one) == results(other)
+
+    return compare
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ def test_config_schema_and_settings_name_the_same_parameters():
 
 
 def test_the_test_profile_equals_the_command(nextflow, same_tables, simulated, cruise, tmp_path):
-    assert len(nextflow("-profile", "test")["SPLICING_FIT"]) == 3
+    assert len(nextflow(profile="test")["SPLICING_FIT"]) == 3
     splicing.run(simulated / "samples.tsv", tmp_path / "command", gtf=simulated / "genes.gtf")
     same_tables(tmp_path / "out/splicing", tmp_path / "command")
     trophic_demo.run(cruise[0], tmp_path / "trophic", threads=1)
@@ -50,6 +50,9 @@ def test_the_test_profile_equals_the_command(nextflow, same_tables, simulated, c
     same_tables(tmp_path / "out/pseudotime/qpcr", tmp_path / "fit")
     assert len(pd.read_table(tmp_path / "out/platforms/new_samples/predictions.tsv")) == 30
     assert (pd.read_table(tmp_path / "out/loops/rows.tsv")["status"] == "ok").sum() == 100
+    links = re.findall('href="(.*?)"', (tmp_path / "out/index.html").read_text())
+    assert len(links) == 8
+    assert all((tmp_path / "out" / link).is_file() for link in links)
 
 
 @pytest.mark.parametrize("as_text", ["true", "false"])
@@ -108,12 +111,8 @@ def test_parameters_and_awkward_names_arrive_whole(nextflow, same_tables, simula
     assert not list(tmp_path.rglob("pwned"))
 
 
-def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simulated, tmp_path):
-    project = tmp_path / "project"
-    for name in ("bin", "conf", "modules", "workflows", "src"):
-        shutil.copytree(REPOSITORY / name, project / name)
-    for name in ("main.nf", "nextflow.config", "nextflow_schema.json"):
-        shutil.copy(REPOSITORY / name, project)
+@pytest.mark.without_images
+def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simulated, project, tmp_path):
     rows = [{"sample": name, "bam": simulated / f"S000{n}.bam"} for n, name in enumerate("abc", 1)]
     out = tmp_path / "out/splicing"
 
@@ -141,7 +140,7 @@ def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simula
 
     with (project / "src/txinfer/splicing/analysis.py").open("a") as source:
         source.write("# an upgrade\n")
-    assert len(run("--clusters", 2)) == 5
+    assert len(run("--clusters", 2)) == 6
 
 
 @pytest.mark.parametrize(
@@ -160,9 +159,10 @@ def test_faults_stop_the_run_before_any_work(nextflow, simulated, tmp_path, row,
         tmp_path / "sheet.csv", [{"sample": "a", "bam": simulated / "S0001.bam"}, {"sample": "b", **row}]
     )
     assert message in nextflow("--splicing", sheet, *flags, fails=True)
-    assert not (tmp_path / "out").exists()
+    assert not (tmp_path / "out/splicing").exists()
 
 
+@pytest.mark.without_images
 def test_a_missing_program_is_reported_before_any_work(nextflow, simulated, tmp_path):
     (tmp_path / "path").mkdir()
     for folder in filter(Path.is_dir, map(Path, os.environ["PATH"].split(os.pathsep))):
@@ -176,7 +176,7 @@ def test_a_missing_program_is_reported_before_any_work(nextflow, simulated, tmp_
 
 def test_every_stub_runs(nextflow, star, tmp_path):
     sheet = write_sheet(tmp_path / "sheet.csv", [{"sample": "a", "fastq_1": "sheet.csv"}])
-    assert len(nextflow("-stub", "--splicing", sheet, "--fasta", sheet)) == 7
+    assert len(nextflow("-stub", "--splicing", sheet, "--fasta", sheet)) == 9
 
 
 def test_lanes_of_single_end_fasta_and_fastq(nextflow, star, tmp_path):
@@ -197,6 +197,8 @@ def test_lanes_of_single_end_fasta_and_fastq(nextflow, star, tmp_path):
     results = splicing.read_results(tmp_path / "out/splicing")
     assert results.transcripts[["start", "end", "strand"]].to_numpy().tolist() == [[3000, 3404, "+"]]
     assert results.sample_summary["reads"].tolist() == [30, 7]
+    assert pd.read_table(tmp_path / "out/multiqc/statistics.tsv")["Sample"].tolist() == ["a", "b"]
+    assert {"STAR", "multiqc"} <= set(pd.read_table(tmp_path / "out/pipeline_info/versions.tsv")["tool"])
 
 
 def test_arabidopsis_from_reads(nextflow, same_tables, star, data, tmp_path):
@@ -280,10 +282,10 @@ def test_gtex_cortex_against_lymphocytes(nextflow, data, tmp_path):
     assert genes.loc["ENSG00000197746.15", "q_value"] < 1e-6  # PSAP, whose microexon the brain includes
 
 
+@pytest.mark.without_images
 def test_the_original_tools_as_stubs(nextflow, simulated):
     flags = ["--splicing", simulated / "samples.tsv", "--junction_tools", "original"]
     assert "Portcullis needs the genome" in nextflow(*flags, fails=True)
     ran = nextflow("-stub", *flags, "--fasta", simulated / "genes.gtf")
-    assert [
-        len(ran[name]) for name in ("REGTOOLS", "PORTCULLIS", "SPLICING_OVERLAP", "SPLICING_JUNCTIONS")
-    ] == [16, 16, 16, 0]
+    names = "BAM_INDEX", "REGTOOLS", "PORTCULLIS", "SPLICING_OVERLAP", "SPLICING_JUNCTIONS"
+    assert [len(ran[name]) for name in names] == [16, 16, 16, 16, 0]

@@ -32,9 +32,13 @@ def test_calibrating_applying_and_clearing_what_an_earlier_model_made(nextflow, 
     nextflow(*fitting, *new, "--calibration", inputs / "rnaseq.tsv")
     predictions = (out / "new_samples/predictions.tsv").read_bytes()
     assert (pd.read_table(out / "new_samples/predictions.tsv")["prediction"] == truth).mean() >= 0.85
-    assert set(nextflow("--platforms_model", out / "calibrated", *new)) == {"PLATFORMS_APPLY"}
+    assert set(nextflow("--platforms_model", out / "calibrated", *new)) == {"PLATFORMS_APPLY", "INDEX_PAGE"}
+    assert (tmp_path / "out/index.html").read_text().count("an earlier run") == 2
     assert (out / "new_samples/predictions.tsv").read_bytes() == predictions
+    (tmp_path / "out/index.html").write_text("mine")
     nextflow(*fitting[2:])
+    assert (tmp_path / "out/index.html").read_text() == "mine"
+    assert (tmp_path / "out/txinfer.html").read_text().count("report.html") == 1
     assert sorted(path.name for path in out.rglob("*.tsv")) == [
         "left_out.tsv",
         "normalized.tsv",

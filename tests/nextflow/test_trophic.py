@@ -95,6 +95,9 @@ def test_lanes_single_ends_assembly_groups_and_an_empty_sample(nextflow, sequenc
         tmp_path / "sheet.csv", index=False
     )
     assert len(nextflow("--trophic", "sheet.csv", *flags, "--fragment_length", 220)["RNASPADES"]) == 2
+    logs = pd.read_table(tmp_path / "out/multiqc/statistics.tsv", index_col="Sample")
+    assert logs.filter(regex="^(fastp|kallisto)").loc["south_A"].notna().all()
+    assert len(logs) == 4
     results = trophic.read_results(tmp_path / "out/trophic")
     assert results.sample_summary.set_index("sample")["status"]["blank"] == "no reads"
     assert results.sample_summary.set_index("sample")["reads"]["n $1"] > 15_000
@@ -165,7 +168,7 @@ def test_from_a_tpm_table_in_the_output_folder(nextflow, same_tables, cruise, tm
     demo.run(cruise[0], tmp_path / "out/trophic", threads=1)
     table, sheet, model = tmp_path / "out/trophic/tpm.tsv", cruise[0] / "samples.tsv", cruise[0] / "model"
     flags = ["--tpm", table, "--trophic", sheet, "--model", model, "--min_coverage", 0, "--group", "sample"]
-    assert len(nextflow(*flags, NXF_DISABLE_PARAMS_TYPE_DETECTION=as_text)) == 6
+    assert len(nextflow(*flags, NXF_DISABLE_PARAMS_TYPE_DETECTION=as_text)) == 7
     trophic.run(table, tmp_path / "command", samples=sheet, model=model, min_coverage=0, group="sample")
     shutil.copy(table, tmp_path / "command")
     same_tables(tmp_path / "out/trophic", tmp_path / "command")
@@ -216,4 +219,4 @@ def test_building_a_model(nextflow, cruise, tmp_path):
 def test_every_stub_runs(nextflow, sequenced):
     folder, flags = sequenced
     training = ["--trophic_training", folder / "reads.tsv", "--cultures", folder / "reads.tsv"]
-    assert len(nextflow("-stub", "--trophic", folder / "reads.tsv", *flags, *training)) == 23
+    assert len(nextflow("-stub", "--trophic", folder / "reads.tsv", *flags, *training)) == 25

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import pysam
+import pysam.samtools
+import pysam.utils
 import typer
 
 from txinfer.core.errors import InputError
@@ -16,7 +17,7 @@ def index(alignments: Path, output: Annotated[Path, typer.Option("-o", help="The
         try:
             pysam.samtools.quickcheck(str(alignments))
             pysam.samtools.index("-c", "-o", str(scratch), str(alignments))
-        except pysam.SamtoolsError as error:
+        except pysam.utils.SamtoolsError as error:
             raise InputError(
                 "this is not a whole BAM, sorted by position",
                 file=alignments,

@@ -37,7 +37,8 @@ def check(
     groups: GroupSettings,
 ) -> None:
     """Check the sheet, the parameters, and that the packages and programs they call for are there."""
-    require_extra("trophic", "jinja2", "numba", "pandas", "pyarrow")
+    if not in_image():
+        require_extra("trophic", "jinja2", "numba", "pandas", "pyarrow")
     from txinfer.core.fanout import write_samples
     from txinfer.core.samples import READS, read_samples
     from txinfer.core.tables import column_key

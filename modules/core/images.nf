@@ -1,0 +1,41 @@
+// A stage's image: a file for Apptainer, unless a registry is given, and otherwise a tag.
+// Without `localhost`, an engine that lacks the image would fetch a stranger's of that name.
+def image(name) {
+    def version = workflow.manifest.version
+    if (params.registry || !readsImageFiles()) {
+        return "${"${params.registry ?: 'localhost'}".replaceAll('/$', '')}/txinfer-${name}:${version}".toString()
+    }
+    return file("${params.images ?: projectDir.resolve('containers/images')}", glob: false).resolve("txinfer-${name}-${version}.sif").toString()
+}
+
+// Before any work, since the last image may be needed only after hours. A registry is taken on trust.
+def requireImages(names) {
+    def engine = params.registry ? null : workflow.containerEngine
+    def missing = names.findAll { name ->
+        readsImageFiles()
+            ? engine && !file(image(name), glob: false).exists()
+            : engine in ['docker', 'podman'] && [engine, 'image', 'inspect', '--format', '{{.Id}}', image(name)].execute().waitFor()
+    }
+    if (missing) {
+        def command = "containers/build ${readsImageFiles() ? '--sif' : "--engine ${engine}"} ${missing.join(' ')}"
+        error("${engine} finds no ${image(missing.first())}. In the txinfer folder, run `${command}`, or give ${readsImageFiles() ? '--images' : '--registry'}.")
+    }
+}
+
+def readsImageFiles() {
+    return workflow.containerEngine in ['apptainer', 'singularity']
+}
+
+// Each of these would otherwise be ignored, or fail only once a job has waited its turn.
+def refuseMisplacedImages() {
+    def onBatch = 'awsbatch' in workflow.profile.tokenize(',')
+    if (params.images && (params.registry || !readsImageFiles())) {
+        error('--images needs -profile apptainer or -profile singularity, and no --registry.')
+    }
+    if (params.registry && !workflow.containerEngine && !onBatch) {
+        error('--registry needs one of the profiles docker, podman, apptainer, singularity and awsbatch.')
+    }
+    if (onBatch && !params.registry) {
+        error('AWS Batch needs --registry, to which `containers/build --push` has sent the images.')
+    }
+}

@@ -1,0 +1,25 @@
+include { quoted } from '../core/functions'
+include { image } from '../core/images'
+
+process BAM_INDEX {
+    tag "${id}"
+    label 'light'
+    container { image('junctions') }
+
+    input:
+    tuple val(id), path(alignments, stageAs: 'bam/*')
+    env 'TXINFER_SOURCE'
+
+    output:
+    tuple val(id), path('sample.bam.csi'), emit: index
+
+    script:
+    """
+    splicing-bam-index ${quoted(alignments)} -o sample.bam.csi
+    """
+
+    stub:
+    """
+    touch sample.bam.csi
+    """
+}
