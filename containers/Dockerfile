@@ -73,6 +73,7 @@ FROM structure-libraries AS keras-libraries
 RUN install-python jax keras loky pydantic rapidfuzz xgboost-cpu
 
 FROM python AS code
+COPY containers/warm_up.py /code/
 COPY bin /code/bin
 COPY src /code/src
 # The hash keeps the bytecode valid where an image's format changes the files' times.
@@ -92,7 +93,6 @@ COPY --from=code /code /opt/txinfer
 
 FROM junction-libraries AS junctions
 COPY --from=code /code /opt/txinfer
-COPY containers/warm_up.py /opt/txinfer/
 RUN python3 /opt/txinfer/warm_up.py splicing
 
 FROM numba-libraries AS bseej
@@ -110,7 +110,6 @@ COPY --from=code /code /opt/txinfer
 
 FROM numba-libraries AS translate
 COPY --from=code /code /opt/txinfer
-COPY containers/warm_up.py /opt/txinfer/
 RUN python3 /opt/txinfer/warm_up.py translation
 
 FROM kallisto-libraries AS kallisto
@@ -129,7 +128,6 @@ ENV TXINFER_REFERENCES=references
 
 FROM pseudotime-libraries AS pseudotime
 COPY --from=code /code /opt/txinfer
-COPY containers/warm_up.py /opt/txinfer/
 RUN python3 /opt/txinfer/warm_up.py pseudotime
 
 FROM stan-libraries AS stan
@@ -138,12 +136,10 @@ COPY --from=pseudotime /opt/txinfer/cache /opt/txinfer/cache
 
 FROM learning-libraries AS platforms
 COPY --from=code /code /opt/txinfer
-COPY containers/warm_up.py /opt/txinfer/
 RUN python3 /opt/txinfer/warm_up.py platforms
 
 FROM keras-libraries AS keras
 COPY --from=code /code /opt/txinfer
-COPY containers/warm_up.py /opt/txinfer/
 RUN python3 /opt/txinfer/warm_up.py loops
 
 FROM structure-libraries AS structures

@@ -35,9 +35,12 @@ def pseudotime() -> None:
 
 
 def platforms() -> None:
+    import numpy as np
+
     from txinfer import platforms
     from txinfer.core.tables import write_matrix, write_table
     from txinfer.platforms import demo
+    from txinfer.platforms.learning.forest import train_forest
 
     truth = demo.prepare(Path("input"), 0)
     tables = {
@@ -53,6 +56,8 @@ def platforms() -> None:
     write_matrix(truth.rnaseq, Path("rnaseq.tsv"))
     write_table(truth.labels, Path("labels.tsv"))
     platforms.run_study(array="array.tsv", rnaseq="rnaseq.tsv", labels="labels.tsv", repeats=1, step=50)
+    # A forest of over 255 samples has a kernel of its own.
+    train_forest(np.random.default_rng(0).random((300, 2)), np.arange(300) % 2, seed=0)
 
 
 def loops() -> None:

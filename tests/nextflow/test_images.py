@@ -55,7 +55,7 @@ def test_stan_is_built_already(nextflow, isolated, tmp_path):
     truth = prepare(tmp_path / "input", seed=0)["qpcr"]
     truth.expression.iloc[:40, :4].to_csv(tmp_path / "few.csv")
     (tmp_path / "sheet.csv").write_text("sample,expression,up,down\na,few.csv,UP1;UP3,DOWN2;DOWN4\n")
-    nextflow(*isolated, "--pseudotime", "sheet.csv", "--engine", "stan", "--max_r_hat", 1.3, "--draws", 200)
+    nextflow(*isolated, "--pseudotime", "sheet.csv", "--engine", "stan", "--max_r_hat", 1.2, "--draws", 200)
     assert pd.read_table(tmp_path / "out/pseudotime/summary.tsv")["engine"].tolist() == ["stan"]
     found = pd.read_table(tmp_path / "out/pseudotime/a/cells.tsv")["pseudotime"]
     assert found.corr(pd.Series(truth.cell_times[:40]), method="spearman") > 0.7

@@ -15,6 +15,7 @@ from txinfer.platforms import demo as platforms
 from txinfer.pseudotime import demo as pseudotime
 from txinfer.splicing import demo as splicing
 from txinfer.trophic import demo as trophic
+from txinfer.trophic.simulate.community import Families, training_table
 from txinfer.trophic.simulate.sequences import write_sequences
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -86,6 +87,8 @@ def splicing_inputs(folder):
 
 def trophic_inputs(folder):
     write_sequences(folder, np.random.default_rng(1), trophic.prepare(folder, 0), pairs=10_000)
+    cultures = training_table(np.random.default_rng(2), Families())
+    write_table(cultures.assign(sample="new_" + cultures["sample"]), folder / "cultures.tsv")
 
 
 def pseudotime_inputs(folder):
