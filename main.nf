@@ -2,7 +2,7 @@
 
 include { filesIn ; givenFiles ; isOn ; mixed ; optionalFile ; sourceDigest } from './modules/core/functions'
 include { refuseMisplacedImages } from './modules/core/images'
-include { helpText ; refuseUnknownParameters } from './modules/core/parameters'
+include { helpText ; refuseBadPlacement ; refuseUnknownParameters } from './modules/core/parameters'
 include { LOOPS_SIMULATE } from './modules/loops/simulate'
 include { PLATFORMS_SIMULATE } from './modules/platforms/simulate'
 include { PSEUDOTIME_SIMULATE } from './modules/pseudotime/simulate'
@@ -22,6 +22,7 @@ workflow {
         return
     }
     refuseUnknownParameters()
+    refuseBadPlacement()
     refuseMisplacedImages()
     if (!params.outdir) {
         error('Give --outdir, the folder for the results.')

@@ -9,9 +9,10 @@ def image(name) {
 }
 
 // Before any work, since the last image may be needed only after hours. A registry is taken on trust.
+// Every run ends in `tables`.
 def requireImages(names) {
     def engine = params.registry ? null : workflow.containerEngine
-    def missing = names.findAll { name ->
+    def missing = (['tables'] + names).unique().findAll { name ->
         readsImageFiles()
             ? engine && !file(image(name), glob: false).exists()
             : engine in ['docker', 'podman'] && [engine, 'image', 'inspect', '--format', '{{.Id}}', image(name)].execute().waitFor()

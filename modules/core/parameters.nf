@@ -30,6 +30,22 @@ def refuseUnknownParameters() {
     def given = params.keySet().collect { name -> typed[name.replace('-', '').toLowerCase()] ?: (name in listed ? name : null) }.findAll().unique()
     def unknown = given - parameterGroups().collectMany { group -> group['properties'].keySet() }
     if (unknown) {
-        error("There is no parameter --${unknown.join(', --')}. Words are joined by _. See the list with --help.")
+        error("There is no parameter --${unknown.join(', --')}. Words are joined by _, and Nextflow's own options, such as -profile, take one dash. See the list with --help.")
+    }
+}
+
+// No Python sees these. Nextflow would take `--max_memory 8` for bytes, and with a stray --queue run STAR on the login node.
+def refuseBadPlacement() {
+    parameterGroups().each { group ->
+        group['properties'].each { name, about ->
+            if (about.errorMessage && params[name] != null && !("${params[name]}" ==~ about.pattern)) {
+                error("--${name} is '${params[name]}'. ${about.errorMessage}")
+            }
+        }
+    }
+    [queue: ['slurm', 'awsbatch'], account: ['slurm'], aws_region: ['awsbatch']].each { name, profiles ->
+        if (params[name] && workflow.profile.tokenize(',').disjoint(profiles)) {
+            error("--${name} needs -profile ${profiles.join(' or -profile ')}.")
+        }
     }
 }

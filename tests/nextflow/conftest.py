@@ -47,7 +47,8 @@ def start(launcher, tmp_path):
     def started(*args, profile="", outdir="out", project=REPOSITORY, in_images=True, **environment):
         profiles = ",".join(filter(None, [profile, in_images and os.environ.get("TXINFER_TEST_PROFILE")]))
         flags = shlex.split(os.environ.get("TXINFER_TEST_FLAGS", "")) if in_images else []
-        command = [launcher, "run", project, "-ansi-log", "false", "--outdir", outdir, "--max_memory", "4 GB"]
+        command = [launcher, "run", project, "-ansi-log", "false", "--outdir", outdir]
+        command += [] if "--max_memory" in args else ["--max_memory", "4 GB"]
         command += [*(["-profile", profiles] if profiles else []), *flags, *args]
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
         return subprocess.Popen(

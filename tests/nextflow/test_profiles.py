@@ -54,11 +54,13 @@ def test_a_killed_task_is_retried_with_more_memory_up_to_the_cap(nextflow, tmp_p
 @pytest.mark.parametrize(
     ("profile", "flags", "message"),
     [
-        ("apptainer", ["--images", "."], "run `containers/build --sif platforms`"),
+        ("apptainer", ["--images", "."], "run `containers/build --sif tables platforms`"),
+        ("", ["--max_memory", "8"], "--max_memory is '8'. Give it with its unit"),
+        ("", ["--queue", "short"], "--queue needs -profile slurm"),
         ("", ["--registry", "localhost:5000"], "--registry needs one of the profiles"),
     ],
 )
-def test_images_that_would_not_be_found_stop_the_run_before_any_work(nextflow, profile, flags, message):
+def test_a_run_that_would_be_misplaced_stops_before_any_work(nextflow, profile, flags, message):
     assert message in nextflow("--array", __file__, *flags, profile=profile, fails=True)
 
 
