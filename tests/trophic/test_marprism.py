@@ -4,6 +4,7 @@ import hashlib
 import http.server
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pandas as pd
@@ -56,6 +57,13 @@ def test_files_are_fetched_once_and_the_model_trained_once(server, cruise, monke
     monkeypatch.setattr(marprism, "train_model", None)
     pd.testing.assert_frame_equal(trophic.predict(cruise[0] / "training.tsv"), first)
     assert sorted(server[1]) == sorted(server[0])
+
+
+def test_runs_at_once_share_one_cache(server, cruise, tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(trophic.predict, [cruise[0] / "training.tsv"] * 8)
+    assert all(first.equals(other) for other in others)
+    assert {path.name for path in (tmp_path / "references").iterdir()} == {*server[0], "MarPRISM-model-1"}
 
 
 def test_a_fetched_folder_serves_without_a_network(server, cruise, tmp_path):

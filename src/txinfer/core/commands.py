@@ -7,6 +7,7 @@ import gc
 import inspect
 import logging
 import os
+import signal
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Annotated, Any
 import typer
 
 from txinfer.core.errors import BAD_INPUT, KILLED, SYSTEM_FAULT, InputError
+from txinfer.core.output import discard_unfinished
 
 RESULTS = Path("results")
 
@@ -23,6 +25,13 @@ Threads = Annotated[
     int | None,
     typer.Option(min=1, show_default="all cores", help="Threads to use. Results do not depend on it."),
 ]
+
+
+def _end_tidily(number: int, _frame: object) -> None:
+    """An exception would wait for the threads' jobs, which a scheduler does not."""
+    discard_unfinished()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
 
 
 class _App(typer.Typer):
@@ -34,6 +43,7 @@ class _App(typer.Typer):
         # Importing pandas or Numba makes many objects and no garbage, so collect seldom, and not at exit.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        signal.signal(signal.SIGTERM, _end_tidily)
         logging.basicConfig(format="%(message)s")
         logging.getLogger("txinfer").setLevel(logging.INFO)
         try:

@@ -20,6 +20,7 @@ from txinfer.core.provenance import write_record
 RUN_RECORD = "run.json"
 
 _LONGEST_STEM = 150
+_UNFINISHED: set[Path] = set()
 
 
 def file_name(text: str) -> str:
@@ -30,9 +31,29 @@ def file_name(text: str) -> str:
     return f"%{ord(escaped[0]):02X}{escaped[1:]}" if escaped.startswith((".", "-", "~")) else escaped
 
 
-def _scratch_in(folder: Path) -> Path:
+@contextmanager
+def _unfinished(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    return folder / f".txinfer-partial-{uuid.uuid4().hex[:12]}"
+    scratch = folder / f".txinfer-partial-{uuid.uuid4().hex[:12]}"
+    _UNFINISHED.add(scratch)
+    try:
+        yield scratch
+    finally:
+        _discard(scratch)
+        _UNFINISHED.remove(scratch)
+
+
+def _discard(scratch: Path) -> None:
+    if scratch.is_dir():
+        shutil.rmtree(scratch, ignore_errors=True)
+    else:
+        scratch.unlink(missing_ok=True)
+
+
+def discard_unfinished() -> None:
+    """For a process that is about to end without unwinding."""
+    for scratch in _UNFINISHED.copy():
+        _discard(scratch)
 
 
 @contextmanager
@@ -46,12 +67,9 @@ def output_file(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         yield target  # a pipe or a device such as /dev/stdout, which a rename would destroy
         return
     target = target.resolve()
-    scratch = _scratch_in(target.parent)
-    try:
+    with _unfinished(target.parent) as scratch:
         yield scratch
         scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 @dataclass
@@ -76,9 +94,9 @@ def output_folder(
         raise InputError("this is a file", file=target, fix="Give a folder for the results")
     _refuse_foreign_files(target, [*planned, RUN_RECORD])
     # Inside an existing target, because its parent may be read-only or on another file system.
-    staging = Staging(_scratch_in(target if target.exists() else target.parent))
-    staging.path.mkdir()
-    try:
+    with _unfinished(target if target.exists() else target.parent) as scratch:
+        scratch.mkdir()
+        staging = Staging(scratch)
         yield staging
         files = (path for path in staging.path.rglob("*") if path.is_file())
         written = {path.relative_to(staging.path).as_posix() for path in files}
@@ -89,8 +107,6 @@ def output_folder(
         else:
             write_record(staging.path / RUN_RECORD, record)
             staging.path.rename(target)
-    finally:
-        shutil.rmtree(staging.path, ignore_errors=True)
 
 
 def _earlier_steps(target: Path) -> list[dict[str, Any]]:

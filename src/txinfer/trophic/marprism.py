@@ -10,6 +10,7 @@ from pathlib import Path
 
 from txinfer.core.errors import InputError
 from txinfer.core.output import output_folder
+from txinfer.core.programs import scratch_beside
 from txinfer.core.provenance import describe_inputs, run_record
 from txinfer.core.references import Reference, obtain, references_folder
 from txinfer.trophic.develop.labelled import read_labelled
@@ -60,10 +61,13 @@ def default_model(references: Path | None) -> tuple[Model, list[Path]]:
     log.info("Training MarPRISM's model")
     rows = read_labelled(table, TrainingSettings(features=features, min_pfams=0)).for_training()
     model = train_model(rows.values, rows.pfams, rows.modes, rows.names, LearnerSettings())
-    # The folder may be read-only, or another run may have been quicker.
-    with contextlib.suppress(OSError), output_folder(cached) as staging:
-        write_model(staging.path, model)
-        staging.record = run_record(model.training["settings"], describe_inputs(files))
+    # The folder may be read-only, or another run may have been quicker. Its model must stay, for a third
+    # may be reading it.
+    with contextlib.suppress(OSError), scratch_beside(cached) as scratch:
+        with output_folder(scratch / "model") as staging:
+            write_model(staging.path, model)
+            staging.record = run_record(model.training["settings"], describe_inputs(files))
+        (scratch / "model").rename(cached)
     return model, files
 
 
