@@ -75,6 +75,13 @@ def txinfer():
     return run
 
 
+@pytest.fixture(scope="session")
+def demo(txinfer, tmp_path_factory):
+    """The folder that `txinfer demo` wrote, and what it printed."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, txinfer("demo", "-o", folder).stdout
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A folder's tests stay in one process, for they share fixtures or Stan's build. Nextflow's take longest,
@@ -82,7 +89,9 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name != "nextflow")
     for item in items:
         parts = item.path.relative_to(Path(__file__).parent).parts
-        item.add_marker(pytest.mark.xdist_group("-".join(parts) if parts[0] == "nextflow" else parts[0]))
+        folder = parts[0] if len(parts) > 1 else "whole"
+        group = "-".join(parts) if folder == "nextflow" else folder
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,17 +8,17 @@ def test_help_imports_no_numeric_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
-def test_demo_recovers_its_truth(txinfer, tmp_path):
-    printed = txinfer("demo", "-o", tmp_path).stdout
+def test_demo_recovers_its_truth(demo):
+    folder, printed = demo
     exact, true = map(int, re.search(r"(\d+) of (\d+) transcripts", printed).groups())
     assert exact >= 0.8 * true
-    assert str(tmp_path / "splicing/report.html") in printed
+    assert str(folder / "splicing/report.html") in printed
     assert "trophic: 8 of 8 planted modes" in printed
     assert float(re.search(r"pseudotime: Spearman ([\d.]+)", printed)[1]) > 0.8
     assert int(re.search(r"platforms: (\d+) of 30", printed)[1]) >= 27
     error, expected, of_mean_shape = map(float, re.findall(r"\d\.\d\d", printed.partition("loops:")[2])[:3])
     assert 0.7 * expected < error < min(1.3 * expected, 0.7 * of_mean_shape)
-    assert "<svg" in (tmp_path / "splicing/report.html").read_text()
+    assert "<svg" in (folder / "splicing/report.html").read_text()
 
 
 def test_a_missing_file_is_bad_input(txinfer, tmp_path):

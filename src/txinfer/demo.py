@@ -1,11 +1,25 @@
 """`txinfer demo`: every analysis on simulated input, scored against the truth."""
 
+import importlib.util
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from txinfer.core.commands import OutputFolder, Threads
+from txinfer.core.errors import InputError
+from txinfer.core.parallel import thread_count
+
+# Slowest first, which is the order in which they start; each with packages that only its extra brings.
+_NEEDS = {
+    "loops": ["keras"],
+    "splicing": ["pysam", "deflate"],
+    "pseudotime": ["nutpie"],
+    "platforms": ["sklearn", "matplotlib"],
+    "trophic": ["xgboost", "sklearn"],
+}
 
 
 def demo(
@@ -14,7 +28,6 @@ def demo(
     threads: Threads = None,
 ) -> None:
     """Simulate small inputs with known truth, run every analysis, and say how much was recovered."""
-    typer.echo("The first run after an install also compiles, for about a minute.", err=True)
     analyses = {
         "splicing": _splicing,
         "trophic": _trophic,
@@ -22,9 +35,23 @@ def demo(
         "platforms": _platforms,
         "loops": _loops,
     }
-    for name, run in analyses.items():
-        recovered = run(outdir / f"{name}_input", outdir / name, seed, threads)
-        typer.echo(f"{name}: {recovered}\n  report: {outdir / name / 'report.html'}")
+    installed = [name for name, needs in _NEEDS.items() if all(map(importlib.util.find_spec, needs))]
+    if not installed:
+        raise InputError("No analysis is installed", fix="In the txinfer folder, run: pip install '.[all]'")
+    typer.echo("The first run after an install also compiles, for about a minute.", err=True)
+    # Processes, since most of the time goes on importing and compiling, which threads cannot share out.
+    workers = min(thread_count(threads), len(installed))
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        each = thread_count(threads) // workers
+        runs = {
+            name: pool.submit(analyses[name], outdir / f"{name}_input", outdir / name, seed, each)
+            for name in installed
+        }
+        for name in analyses:
+            if name in runs:
+                typer.echo(f"{name}: {runs[name].result()}\n  report: {outdir / name / 'report.html'}")
+            else:
+                typer.echo(f"{name}: not installed. In the txinfer folder, run: pip install '.[{name}]'")
 
 
 def _splicing(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
@@ -80,6 +107,8 @@ def _platforms(inputs: Path, results: Path, seed: int, threads: int | None) -> s
 
 
 def _loops(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
+    import loky
+
     from txinfer import loops
     from txinfer.loops import demo as simulated
 
@@ -87,6 +116,7 @@ def _loops(inputs: Path, results: Path, seed: int, threads: int | None) -> str:
     loops.train(
         inputs / simulated.SOLVED, model, settings=inputs / simulated.SETTINGS, seed=seed, threads=threads
     )
+    loky.get_reusable_executor(reuse=True).shutdown()  # or this process would wait out their idle minute
     found = loops.predict(inputs / simulated.REPERTOIRE, results, model=model, threads=threads)
     error, expected, of_mean_shape = simulated.recovery(found, truth)
     return (

@@ -1,11 +1,13 @@
 """Faults that the user can mend, and the wording that their messages share."""
 
 import difflib
+import functools
 import importlib.util
 import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 BAD_INPUT = 2
 SYSTEM_FAULT = 1
@@ -28,6 +30,11 @@ class InputError(ValueError):
         parts = [file and str(file), row and f"row {row}", column and f"column '{column}'"]
         place = ", ".join(part for part in parts if part)
         super().__init__(f"{place}: {cause}. {fix}." if place else f"{cause}. {fix}.")
+        self._again = functools.partial(type(self), cause, fix=fix, file=file, row=row, column=column)
+
+    def __reduce__(self) -> Any:
+        """So that it arrives whole from a worker process."""
+        return self._again, ()
 
 
 def listing(names: Iterable[object], most: int = 5) -> str:

@@ -38,4 +38,5 @@ def summarise(logs: list[Path], outdir: OutputFolder) -> None:
         run_program(["multiqc", "--config", "settings.yaml", "--outdir", "out", "."], scratch)
         shutil.move(scratch / "out" / REPORT, work.folder)
         shutil.move(scratch / "out/multiqc_data/multiqc_general_stats.txt", work.folder / "statistics.tsv")
+        work.inputs = logs
         work.ran("multiqc", "--version")
