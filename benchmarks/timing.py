@@ -24,7 +24,7 @@ def run_once(command: Sequence[object]) -> Cost:
     timed = ["time", "-f", "%e %U %S %M", *map(str, command)]
     done = subprocess.run(timed, capture_output=True, text=True)
     if done.returncode:
-        sys.exit(done.stderr)
+        sys.exit(done.stdout + done.stderr)
     wall, user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())
     return Cost(wall, user + system, kilobytes / 1000)
 

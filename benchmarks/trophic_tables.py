@@ -87,7 +87,7 @@ def predict(folder: Path, rows: int) -> list[bool]:
     ]
 
 
-def tpm(folder: Path, contigs: int, samples: int) -> list[bool]:
+def write_contigs(folder: Path, contigs: int, samples: int) -> None:
     """Half of the proteins have a protist species, and a third a Pfam."""
     rng = np.random.default_rng(0)
 
@@ -127,6 +127,10 @@ def tpm(folder: Path, contigs: int, samples: int) -> list[bool]:
             "tpm": counts,
         }
         write(folder / f"counts/S{sample}/abundance.tsv", columns)
+
+
+def tpm(folder: Path, contigs: int, samples: int) -> list[bool]:
+    write_contigs(folder, contigs, samples)
     inputs = [
         "--lca",
         folder / "lca.tsv",

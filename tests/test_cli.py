@@ -1,6 +1,36 @@
 import re
 import subprocess
 import sys
+from collections import defaultdict
+
+import pytest
+import typer.main
+
+import txinfer as package
+from txinfer.cli import app
+
+ANALYSES = ["splicing", "trophic", "pseudotime", "platforms", "loops"]
+
+
+def commands(analysis):
+    return typer.main.get_command(app).commands[analysis].commands
+
+
+@pytest.mark.parametrize("analysis", ANALYSES)
+def test_every_command_has_a_python_function(analysis):
+    for name in commands(analysis):
+        assert callable(getattr(getattr(package, analysis), {"study": "run_study"}.get(name, name)))
+
+
+def test_an_option_is_of_one_kind_everywhere():
+    kinds = defaultdict(set)
+    for analysis in ANALYSES:
+        for command in commands(analysis).values():
+            for option in command.params:
+                for flag in option.opts:
+                    kinds[flag].add((option.type.name, option.multiple))
+    for flag in ("--outdir", "--samples", "--reference", "--covariates", "--preset", "--seed", "--threads"):
+        assert len(kinds[flag]) == 1, flag
 
 
 def test_help_imports_no_numeric_library():

@@ -52,7 +52,7 @@ workflow PLATFORMS {
         records = records.mix(PLATFORMS_APPLY.out.record.map { record -> ['new_samples', record] })
     }
     if (params.group && has_tables) {
-        comparison = options(params.subMap('group', 'contrast', 'covariates', 'numeric_covariates'), [:])
+        comparison = options(params.subMap('group', 'contrast', 'reference', 'covariates', 'numeric_covariates'), [:])
         PLATFORMS_TEST(tables, "${reading} ${running} ${comparison}", source)
         records = records.mix(PLATFORMS_TEST.out.record.map { record -> ['differential', record] })
     }

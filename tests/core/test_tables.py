@@ -2,13 +2,14 @@ import csv
 import gzip
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from txinfer.core.errors import InputError
-from txinfer.core.tables import first_row, read_result, read_table, write_table
+from txinfer.core.tables import first_row, read_result, read_table, write_matrix, write_table
 
 ROWS = [["sample", "group", "reads"], ["NA", "a b", "7"], ["001", "é", "100000"], ["1-Mar", "", "0"]]
 CLEAN = "\n".join(",".join(row) for row in ROWS) + "\n"
@@ -98,3 +99,11 @@ def test_results_keep_names_as_text_and_missing_numbers_missing(tmp_path):
     frame = pd.DataFrame({"sample": ["NA", "001", 'a"b'], "value": [float("nan"), 1.5, 2.0]})
     write_table(frame, tmp_path / "t.tsv")
     pd.testing.assert_frame_equal(read_result(tmp_path / "t.tsv", {"sample": "string"}), frame)
+
+
+def test_a_matrix_keeps_its_names_and_numbers(tmp_path):
+    names = pd.Index(["NA", "001", 'a "b"', "tab\there", "two\nlines", "é"], name="gene")
+    frame = pd.DataFrame({"s 1": np.linspace(0, 1 / 3, 6), "s\t2": np.nan}, names)
+    write_matrix(frame, tmp_path / "matrix.tsv")
+    found = read_result(tmp_path / "matrix.tsv", {"gene": "string", "s\t2": "double"})
+    pd.testing.assert_frame_equal(found.set_index("gene"), frame)

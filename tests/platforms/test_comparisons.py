@@ -55,6 +55,17 @@ def test_true_effects_are_found_with_their_sign():
     assert found["log_fold_change"][effects != 0].corr(effects) > 0.9
 
 
+def test_the_reference_sets_the_sign(cohort):
+    labels = cohort.labels.assign(subtype=cohort.labels["subtype"].replace({"B": "control", "C": "control"}))
+    usual, turned = (
+        platforms.test(array=cohort.array, labels=labels, reference=name) for name in (None, "a")
+    )
+    assert usual.iloc[0]["gene"] == turned.iloc[0]["gene"]
+    assert usual.iloc[0]["t"] == pytest.approx(-turned.iloc[0]["t"])
+    with pytest.raises(InputError, match="--reference is 'Z'"):
+        platforms.test(array=cohort.array, labels=labels, reference="Z")
+
+
 def test_confounding_is_an_error(cohort):
     is_a, labels = (cohort.labels["subtype"] == "A").to_numpy(), cohort.labels
     with pytest.raises(InputError, match="confounded with platform"):

@@ -5,8 +5,6 @@ from hypothesis import strategies as st
 
 from txinfer import trophic
 from txinfer.core.errors import InputError
-from txinfer.trophic import steps
-from txinfer.trophic.settings import GroupSettings
 
 
 def consensus(folder, rows, sheet=None, **options):
@@ -14,7 +12,7 @@ def consensus(folder, rows, sheet=None, **options):
     if isinstance(sheet, str):
         (folder / "sheet.csv").write_text(sheet)
         sheet = folder / "sheet.csv"
-    steps.consensus(folder / "predictions.csv", folder / "out", sheet, GroupSettings(**options))
+    trophic.consensus(folder / "predictions.csv", folder / "out", samples=sheet, **options)
     return trophic.read_results(folder / "out")
 
 

@@ -187,6 +187,8 @@ def test_marprisms_example_with_a_model_of_the_real_rows(txinfer, data, real_mod
     found = (example.reindex(columns=core) > 0).sum(axis=1)
     assert trophic.read_results(tmp_path).coverage["core_genes_found"].tolist() == found.tolist()
     assert predictions["coverage"].tolist() == (found / 605).round(4).tolist()
+    covered = trophic.coverage(folder / "exampleDataset.csv", references=folder)
+    assert covered["core_genes_found"].tolist() == found.tolist()
     published = pd.read_csv(folder / "exampleDataset_trophicPredictions_toCompare.csv")["trophic_prediction"]
     assert (predictions["prediction"] == published).sum() > (published == "Phot").sum()
 

@@ -16,12 +16,12 @@ def test_marferret_strains_are_rolled_up_and_animals_left_out(data):
     assert len(below) >= 40
     assert set(taxonomy.nodes.loc[below["species_taxid"], "rank"]) == {"species"}
     spaced = taxonomy.find(["unclassified Chaetoceros", "uncultured eukaryote"]).tolist()
-    assert PROTIST_SPECIES not in set(taxonomy.classify(spaced, "")["status"])
+    assert PROTIST_SPECIES not in set(taxonomy.classify(spaced, [])["status"])
 
 
 def test_a_taxtastic_table(data):
     taxonomy = read_taxonomy(TaxonSettings(data / "trophic/upstream_of_tpm/taxids1.taxtable"))
-    assert taxonomy.classify([68336], "")["status"].tolist() == ["not a eukaryote"]
+    assert taxonomy.classify([68336], [])["status"].tolist() == ["not a eukaryote"]
 
 
 def test_a_zip_with_merged_taxids_and_synonyms(cruise, tmp_path):
@@ -32,4 +32,4 @@ def test_a_zip_with_merged_taxids_and_synonyms(cruise, tmp_path):
     shutil.make_archive(tmp_path / "taxdmp", "zip", folder)
     taxonomy = read_taxonomy(TaxonSettings(tmp_path / "taxdmp.zip"))
     taxids = taxonomy.find(["77", 'vetus "nomen"', "Fictomonas_viridis", "Nemo"]).tolist()
-    assert taxonomy.classify(taxids, "")["species_taxid"].tolist() == [101, 101, 101, 0]
+    assert taxonomy.classify(taxids, [])["species_taxid"].tolist() == [101, 101, 101, 0]

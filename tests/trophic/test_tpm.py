@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from txinfer import trophic
 from txinfer.core.errors import InputError
-from txinfer.trophic import steps
 from txinfer.trophic.quantify.annotations import read_hits
-from txinfer.trophic.settings import TaxonSettings
 
 TAXA = """tax_id,parent_id,rank,tax_name
 1,1,root,root
@@ -62,9 +61,9 @@ def run(folder, suffix="", hit=tblout, more_hits="", more_taxa="", counts=None, 
     }
     for name, text in files.items():
         (folder / name).write_text(text)
-    taxa = TaxonSettings(folder / "taxa.csv", **settings)
-    steps.tpm(folder / "counts", folder / "out", folder / "lca", folder / "hits", taxa, threads)
-    return pd.read_csv(folder / "out/tpm.tsv", sep="\t", dtype={"sample": str}, keep_default_na=False)
+    tables = {"lca": folder / "lca", "pfam_hits": folder / "hits", "taxonomy": folder / "taxa.csv"}
+    written = trophic.tpm(folder / "counts", folder / "out", threads=threads, **tables, **settings)
+    return pd.read_csv(written, sep="\t", dtype={"sample": str}, keep_default_na=False)
 
 
 def assert_by_hand(table):

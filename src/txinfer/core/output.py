@@ -139,6 +139,11 @@ def _refuse_foreign_files(target: Path, names: Iterable[str]) -> None:
         )
 
 
+def _is_detail(name: str) -> bool:
+    """Subfolders hold the thousands of files. The tables and the report go before them, and come after."""
+    return "/" in name
+
+
 def _replace_run(
     source: Path, target: Path, written: set[str], record: dict[str, Any], outdates: Sequence[str]
 ) -> None:
@@ -157,9 +162,13 @@ def _replace_run(
     kept = [
         {**step, "outputs": left} for step in earlier if (left := sorted(set(step["outputs"]) - outdated))
     ]
-    write_record(source / RUN_RECORD, {**record, "earlier_steps": kept} if kept else record)
-    for name in [*outdated, RUN_RECORD]:
+    record = {**record, "earlier_steps": kept} if kept else record
+    write_record(source / RUN_RECORD, record)
+    # Files move one at a time. If that is cut short, this says so, and lets a rerun clear them away.
+    with output_file(target / RUN_RECORD) as scratch:
+        write_record(scratch, {**record, "outputs": sorted(outdated), "unfinished": True})
+    for name in sorted(outdated, key=_is_detail):
         (target / name).unlink(missing_ok=True)
-    for name in [*sorted(written), RUN_RECORD]:
+    for name in [*sorted(written, key=_is_detail, reverse=True), RUN_RECORD]:
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (source / name).replace(target / name)

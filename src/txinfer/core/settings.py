@@ -66,24 +66,26 @@ def from_keywords(options: dict[str, Any], *kinds: Any) -> tuple[Any, ...]:
     return tuple(kind(**{field.name: value(field) for field in dataclasses.fields(kind)}) for kind in kinds)
 
 
-def comma_list(text: str | None) -> list[str]:
-    return [part.strip() for part in (text or "").split(",") if part.strip()]
-
-
 def words(given: str | Iterable[str] | None) -> list[str] | None:
     """The names in an option that may repeat, each time with a list; None if there are none."""
     texts = [given] if isinstance(given, str) else [] if given is None else given
-    return [word for text in texts for word in comma_list(text)] or None
+    return [word.strip() for text in texts for word in str(text).split(",") if word.strip()] or None
+
+
+def preset_setting(published: str) -> Any:
+    return setting(Preset.DEFAULT, "--preset", case_sensitive=False, help=f"published: {published}")
+
+
+def seed_setting(highest: float = 2**32 - 1) -> Any:
+    return setting(0, "--seed", within=(0, highest), help="Seed of the random numbers.")
 
 
 @dataclasses.dataclass
 class RunSettings:
     TITLE: ClassVar[str] = "Run"
 
-    preset: Preset = setting(
-        Preset.DEFAULT, "--preset", case_sensitive=False, help="'published' makes the published choices."
-    )
-    seed: int = setting(0, "--seed", within=(0, 2**32 - 1), help="Seed of the random numbers.")
+    preset: Preset = preset_setting("the choices of the publication.")
+    seed: int = seed_setting()
 
     def __post_init__(self) -> None:
         self.preset = choose(Preset, self.preset, "--preset")

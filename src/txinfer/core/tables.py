@@ -226,10 +226,10 @@ def write_matrix(frame: pd.DataFrame, target: Path) -> None:
     values = frame.to_numpy(np.float64)
     with target.open("w", encoding="utf-8") as stream:
         write_table(pd.DataFrame(columns=[frame.index.name, *frame.columns]), stream)
-        names = csv.writer(stream, delimiter="\t", lineterminator="\t")
+        name_cell = csv.writer(stream, delimiter="\t", lineterminator="")
         for name, row in zip(frame.index, values, strict=True):
             cells = pa.array(row, from_pandas=True).cast(pa.string()).fill_null("NA")
-            names.writerow([name])
+            name_cell.writerow([name, ""])
             stream.write(
                 pc.binary_join(pa.ListArray.from_arrays([0, len(row)], cells), "\t")[0].as_py() + "\n"
             )

@@ -117,6 +117,9 @@ class ComparisonSettings:
         show_default="of two groups, against the control or else the first by name",
         help="A:B for group A against B, or A for it against all others.",
     )
+    reference: str | None = setting(
+        None, "--reference", help="Of two groups, the one that changes are measured from."
+    )
     covariates: list[str] | None = setting(None, "--covariates", help="Columns of categories to adjust for.")
     numeric_covariates: list[str] | None = setting(None, "--numeric-covariates", help="Columns of numbers.")
 

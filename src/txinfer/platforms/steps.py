@@ -213,7 +213,7 @@ def test(
         cohort, labels = read_inputs(work, data, genes)
         sheet = need(labels, "--group")
         groups = sheet.column(group, "--group", cohort)
-        contrast = parse_contrast(comparison.contrast, groups)
+        contrast = parse_contrast(comparison.contrast, groups, comparison.reference)
         covariates = [sheet.column(name, "--covariates", cohort) for name in comparison.covariates or []]
         covariates += [sheet.numbers(name, cohort) for name in comparison.numeric_covariates or []]
         if run.published and len(cohort) > 1:

@@ -6,7 +6,16 @@ from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar
 
-from txinfer.core.settings import Preset, Scale, check_ranges, choose, setting, words
+from txinfer.core.settings import (
+    Preset,
+    Scale,
+    check_ranges,
+    choose,
+    preset_setting,
+    seed_setting,
+    setting,
+    words,
+)
 
 MOST_MARKERS = 200
 MOST_CELLS_SAMPLED_BY_DEFAULT = 5000
@@ -105,9 +114,7 @@ class OutputSettings:
 class FitSettings:
     TITLE: ClassVar[str] = "Fit"
 
-    preset: Preset = setting(
-        Preset.DEFAULT, "--preset", case_sensitive=False, help="'published' is Ouija's model and priors."
-    )
+    preset: Preset = preset_setting("Ouija's model and priors.")
     engine: Engine | None = setting(
         None,
         "--engine",
@@ -138,7 +145,7 @@ class FitSettings:
         show_default="1.01; 1.05 for stan",
         help="The highest R-hat that counts as converged.",
     )
-    seed: int = setting(0, "--seed", within=(0, 2**32 - 1), help="Seed of the random numbers.")
+    seed: int = seed_setting()
 
     def __post_init__(self) -> None:
         self.preset = choose(Preset, self.preset, "--preset")

@@ -1,15 +1,14 @@
 """The Python interface. Each function takes its command's long options, with `_` for `-` and `k` for -k."""
 
-import tempfile
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from txinfer.core.errors import require_extra
-from txinfer.core.settings import from_keywords
+from txinfer.core.settings import Where, as_path, from_keywords
 from txinfer.core.tables import read_result
+from txinfer.core.work import folder_or_scratch
 from txinfer.splicing.analysis import analyse, compare_groups
 from txinfer.splicing.cohort.inputs import InputFinder, find_inputs, sheet_inputs
 from txinfer.splicing.results.figures import write_plot
@@ -19,8 +18,6 @@ from txinfer.splicing.strands import SYMBOLS
 
 __all__ = ["Results", "fit", "junctions", "plot", "read_results", "run", "test"]
 
-Where = str | PathLike[str]
-
 
 def junctions(
     alignments: Where, *, fasta: Where | None = None, threads: int | None = None, **options: Any
@@ -29,7 +26,8 @@ def junctions(
     require_extra("splicing", "deflate", "pysam")
     from txinfer.splicing.alignments.extract import extract_junctions
 
-    found = extract_junctions(Path(alignments), JunctionSettings(**options), _path(fasta), threads)
+    (settings,) = from_keywords(options, JunctionSettings)
+    found = extract_junctions(Path(alignments), settings, as_path(fasta), threads)
     columns = ["chrom", "start", "end", "strand", "rank", "reads", "left_anchor", "right_anchor"]
     table = pd.DataFrame(found.rows, columns=columns).drop(columns="rank")
     return table.assign(
@@ -72,7 +70,7 @@ def test(fit: Where, outdir: Where | None = None, *, samples: Where, **options: 
 
 def plot(fit: Where, gene: str, output: Where, *, samples: Where | None = None, group: str = "group") -> None:
     """Draw one gene into an SVG file."""
-    write_plot(Path(fit), gene, Path(output), _path(samples), group)
+    write_plot(Path(fit), gene, Path(output), as_path(samples), group)
 
 
 def _analyse(
@@ -85,11 +83,6 @@ def _analyse(
     options: dict[str, Any],
 ) -> Results:
     settings = from_keywords(options, JunctionSettings, CohortSettings, ModelSettings, DesignSettings)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(outdir or scratch)
-        analyse(find, Path(source), folder, _path(gtf), _path(fasta), settings, threads)
+    with folder_or_scratch(outdir) as folder:
+        analyse(find, Path(source), folder, as_path(gtf), as_path(fasta), settings, threads)
         return read_results(folder)
-
-
-def _path(where: Where | None) -> Path | None:
-    return None if where is None else Path(where)

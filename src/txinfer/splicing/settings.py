@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import ClassVar
 
 from txinfer.core.errors import InputError
-from txinfer.core.settings import Preset, check_ranges, choose, setting
+from txinfer.core.settings import Preset, check_ranges, choose, preset_setting, seed_setting, setting, words
 
 PUBLISHED_ETA, PUBLISHED_ALPHA = 0.01, 1.0
 
@@ -69,12 +69,7 @@ class CohortSettings:
         "--gene",
         help="With --gtf, fit only the gene of this ID or name. Without, the input is one gene so named.",
     )
-    preset: str = setting(
-        "default",
-        "--preset",
-        metavar="default|published",
-        help="published: 30 reads in each sample, the 90% overlap step, and BSEEJ's priors.",
-    )
+    preset: Preset = preset_setting("30 reads in each sample, the 90% overlap step, and BSEEJ's priors.")
     min_reads: int = setting(
         3,
         "--min-reads",
@@ -120,7 +115,7 @@ class ModelSettings:
     )
     r: float = setting(1.0, "-r", "--r", within=_PRIOR, help="Beta prior on holding an intron.")
     s: float = setting(1.0, "-s", "--s", within=_PRIOR, help="Beta prior on not holding one.")
-    seed: int = setting(0, "--seed", within=(0, math.inf), help="Seed of the random numbers.")
+    seed: int = seed_setting(math.inf)
     bseej_csv: bool = setting(
         False, "--bseej-csv", help="Write BSEEJ's CSV for every gene, not only when there is one gene."
     )
@@ -147,9 +142,12 @@ class DesignSettings:
         show_default="the first by name",
         help="The group that changes are measured from.",
     )
-    covariates: str | None = setting(
+    covariates: list[str] | None = setting(
         None, "--covariates", help="Columns to allow for, such as batch or the pair's donor, with commas."
     )
-    numeric_covariates: str | None = setting(
+    numeric_covariates: list[str] | None = setting(
         None, "--numeric-covariates", help="Columns of amounts to allow for, such as age or RNA integrity."
     )
+
+    def __post_init__(self) -> None:
+        self.covariates, self.numeric_covariates = words(self.covariates), words(self.numeric_covariates)

@@ -16,10 +16,10 @@ from txinfer.core.report import REPORT
 from txinfer.core.tables import write_table
 from txinfer.core.work import Work
 from txinfer.trophic import design, files, marprism, prediction
-from txinfer.trophic.consensus import consensus_of, read_predictions
 from txinfer.trophic.quantify.annotations import read_hits, read_lca
 from txinfer.trophic.quantify.counts import CountFile
 from txinfer.trophic.quantify.tpm import write_tpm
+from txinfer.trophic.replicates import consensus_of, read_predictions
 from txinfer.trophic.report import write_trophic_report
 from txinfer.trophic.settings import GroupSettings, PredictionSettings, ReferenceSettings, TaxonSettings
 from txinfer.trophic.taxonomy import read_taxonomy

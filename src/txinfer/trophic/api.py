@@ -13,12 +13,24 @@ import pandas as pd
 
 from txinfer.core.settings import Where, as_path, from_keywords
 from txinfer.core.tables import read_result
+from txinfer.trophic import files, steps
 from txinfer.trophic import settings as kinds
-from txinfer.trophic import steps
 from txinfer.trophic.develop import steps as develop
 from txinfer.trophic.files import Results, read_results
 
-__all__ = ["Results", "evaluate", "predict", "read_results", "run", "select", "train", "tune"]
+__all__ = [
+    "Results",
+    "consensus",
+    "coverage",
+    "evaluate",
+    "predict",
+    "read_results",
+    "run",
+    "select",
+    "tpm",
+    "train",
+    "tune",
+]
 
 Source = Where | pd.DataFrame
 
@@ -44,15 +56,46 @@ def run(
         return read_results(folder)
 
 
+def tpm(
+    counts: Source,
+    outdir: Where,
+    *,
+    lca: Source,
+    pfam_hits: Source,
+    threads: int | None = None,
+    **options: Any,
+) -> Path:
+    """Write TPM by species, sample and Pfam. The table may be very large, so its path is returned."""
+    options |= {"lca": lca, "pfam_hits": pfam_hits}
+    with _files(counts, outdir, options) as (table, folder):
+        taxa, hits = (as_path(options.pop(name)) for name in ("lca", "pfam_hits"))
+        (settings,) = from_keywords(options, kinds.TaxonSettings)
+        steps.tpm(table, folder, taxa, hits, settings, threads)
+        return folder / files.TPM
+
+
+def coverage(source: Source, outdir: Where | None = None, **options: Any) -> pd.DataFrame:
+    """A row for each of the TPM table's: the share of the core genes that it expresses."""
+    with _files(source, outdir, options) as (table, folder):
+        steps.coverage(table, folder, *from_keywords(options, *_PREDICTING[:2]))
+        return files.read_file(folder / files.COVERAGE)
+
+
 def predict(source: Source, outdir: Where | None = None, **options: Any) -> pd.DataFrame:
     """A row for each of the TPM table's: its prediction, or the reason for none."""
     with _files(source, outdir, options) as (table, folder):
         steps.predict(
             table, folder, as_path(options.pop("samples", None)), *from_keywords(options, *_PREDICTING)
         )
-        predictions = read_results(folder).predictions
-        assert predictions is not None
-        return predictions
+        return files.read_file(folder / files.PREDICTIONS)
+
+
+def consensus(predictions: Source, outdir: Where | None = None, **options: Any) -> pd.DataFrame:
+    """A row for each species in each group of replicates."""
+    with _files(predictions, outdir, options) as (table, folder):
+        samples = as_path(options.pop("samples", None))
+        steps.consensus(table, folder, samples, *from_keywords(options, kinds.GroupSettings))
+        return files.read_file(folder / files.CONSENSUS)
 
 
 def train(source: Source, outdir: Where, **options: Any) -> pd.DataFrame:

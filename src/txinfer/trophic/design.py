@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from txinfer.core.errors import InputError, listing
-from txinfer.core.settings import comma_list
 from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
 from txinfer.core.tables import column_key, find_column
 from txinfer.trophic.settings import GroupSettings
@@ -77,7 +76,7 @@ def _split(name: str, samples: set[str]) -> tuple[str, str]:
 
 def grouping_columns(header: Sequence[str], settings: GroupSettings, file: Path) -> list[str]:
     """The columns that the settings name, as the header spells them; that of the times last."""
-    names = [*comma_list(settings.group), *filter(None, [settings.diel])]
+    names = [*(settings.group or []), *filter(None, [settings.diel])]
     if not names and find_column(header, "group") is not None:
         names = ["group"]
     columns = []

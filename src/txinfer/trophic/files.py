@@ -32,10 +32,10 @@ class Results:
 def read_results(folder: Path | str, skip: Collection[str] = ()) -> Results:
     """Open the folder that a run wrote. `tpm.tsv` is left on disk, since it may be very large."""
     paths = (Path(folder, f"{field.name}.tsv") for field in fields(Results))
-    return Results(*(_read(path) if path.exists() and path.name not in skip else None for path in paths))
+    return Results(*(read_file(path) if path.exists() and path.name not in skip else None for path in paths))
 
 
-def _read(path: Path) -> pd.DataFrame:
+def read_file(path: Path) -> pd.DataFrame:
     types = dict.fromkeys(pd.read_csv(path, sep="\t", nrows=0).columns, "string")
     types |= dict.fromkeys(_NUMBERS, "double") | dict.fromkeys(_COUNTS, "int64") | {"kept": "bool"}
     frame = read_result(path, types | ({"species": "int64"} if path.name == SAMPLES else {}))

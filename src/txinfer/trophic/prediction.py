@@ -34,7 +34,7 @@ def coverage_of(table: TpmTable, core_genes: Sequence[str]) -> pd.DataFrame:
 
 
 def apply_taxonomy(
-    rows: pd.DataFrame, taxonomy: Taxonomy | None, exclude_clades: str, table: TpmTable
+    rows: pd.DataFrame, taxonomy: Taxonomy | None, exclude_clades: list[str] | None, table: TpmTable
 ) -> pd.DataFrame:
     """Add each taxon's `status`, and whether it could be checked. Strains take their species' name."""
     has_taxa = "species" in rows or "taxid" in rows

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from txinfer.core.report import write_report
-from txinfer.trophic import consensus as rule
+from txinfer.trophic import replicates as rule
 from txinfer.trophic.files import Results
 from txinfer.trophic.modes import MODES
 from txinfer.trophic.prediction import LOW_COVERAGE, PREDICTED

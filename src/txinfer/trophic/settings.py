@@ -6,9 +6,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar
 
-from txinfer.core.settings import Preset, check_ranges, choose, setting
+from txinfer.core.settings import Preset, check_ranges, choose, preset_setting, seed_setting, setting, words
 
-EXCLUDED_CLADES = "Metazoa,Fungi,Embryophyta"
+EXCLUDED_CLADES = ("Metazoa", "Fungi", "Embryophyta")
 HIGHEST_E_VALUE = 1e-5
 
 
@@ -31,9 +31,16 @@ class TaxonSettings:
     taxonomy: Path | None = setting(
         None, "--taxonomy", help="NCBI's nodes.dmp and names.dmp, as a folder or zip; or a taxtastic table."
     )
-    exclude_clades: str = setting(
-        EXCLUDED_CLADES, "--exclude-clades", help="All eukaryotes that are no protists, by name or taxid."
+    exclude_clades: list[str] | None = setting(
+        None,
+        "--exclude-clades",
+        show_default=",".join(EXCLUDED_CLADES),
+        help="All eukaryotes that are no protists, by name or taxid.",
     )
+
+    def __post_init__(self) -> None:
+        given = self.exclude_clades
+        self.exclude_clades = words(EXCLUDED_CLADES if given is None else given) or []
 
 
 @dataclass
@@ -75,7 +82,7 @@ class GroupSettings:
 
     TITLE: ClassVar[str] = "Replicates"
 
-    group: str | None = setting(
+    group: list[str] | None = setting(
         None,
         "--group",
         show_default="the column 'group'",
@@ -87,6 +94,7 @@ class GroupSettings:
     )
 
     def __post_init__(self) -> None:
+        self.group = words(self.group)
         check_ranges(self)
 
 
@@ -96,7 +104,9 @@ class TrainingSettings:
 
     TITLE: ClassVar[str] = "Training data"
 
-    labels: Path | None = setting(None, "--labels", help="Sheet of the rows' labels, if the table has none.")
+    labels: Path | None = setting(
+        None, "--labels", "--samples", help="Sheet of the rows' labels, if the table has none."
+    )
     label: str | None = setting(None, "--label", show_default="'Trophic mode'", help="Column of the labels.")
     features: Path | None = setting(None, "--features", show_default="all", help="List of the Pfams to use.")
     exclude: Path | None = setting(None, "--exclude", help="List of samples or species to leave out.")
@@ -106,11 +116,12 @@ class TrainingSettings:
     min_row_coverage: float = setting(
         0.0, "--min-row-coverage", within=(0, 1), help="Share of the core genes that a row needs."
     )
-    require: str | None = setting(
+    require: list[str] | None = setting(
         None, "--require", help="Thresholds on other columns, such as 'contamination<=50,sequences>=1200'."
     )
 
     def __post_init__(self) -> None:
+        self.require = words(self.require)
         check_ranges(self)
 
 
@@ -129,7 +140,7 @@ class LearnerSettings:
     gamma: float = setting(0.0, "--gamma", within=(0, 1e6), help="XGBoost's least gain of a split.")
     reg_lambda: float = setting(1.0, "--reg-lambda", within=(0, 1e6), help="XGBoost's L2 penalty.")
     min_leaf: int = setting(1, "--min-leaf", within=(1, 10_000), help="Fewest rows in a forest's leaf.")
-    seed: int = setting(0, "--seed", within=(0, 2**32 - 1), help="Seed of the random numbers.")
+    seed: int = seed_setting()
 
     def __post_init__(self) -> None:
         self.learner = choose(Learner, str(self.learner).replace("_", "-"), "--learner")
@@ -142,11 +153,8 @@ class SearchSettings:
 
     TITLE: ClassVar[str] = "Selection and tuning"
 
-    preset: str = setting(
-        "default",
-        "--preset",
-        metavar="default|published",
-        help="published: splits that ignore species, exact fits in selection, and the grid of 324 settings.",
+    preset: Preset = preset_setting(
+        "splits that ignore species, exact fits in selection, and the grid of 324 settings."
     )
 
     def __post_init__(self) -> None:

@@ -14,7 +14,6 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
-from txinfer.core.settings import comma_list
 from txinfer.core.sources import Source, open_source
 from txinfer.core.tables import find_column, first_row, read_table
 from txinfer.trophic.settings import EXCLUDED_CLADES, TaxonSettings
@@ -67,12 +66,12 @@ class Taxonomy:
                 )
         return found.fillna(-1).to_numpy(np.int64)
 
-    def classify(self, taxids: Sequence[int], exclude_clades: str) -> pd.DataFrame:
+    def classify(self, taxids: Sequence[int], exclude_clades: list[str] | None) -> pd.DataFrame:
         """For each taxon its name, rank and `status`, and the species that it is or belongs to."""
         lineages = self.lineages(taxids)
         rows = sorted({row for lineage in lineages for row in lineage})
         nodes = dict(zip(rows, self.nodes.iloc[rows].itertuples(), strict=True))
-        excluded = self._clades(exclude_clades)
+        excluded = self._clades(exclude_clades or [])
         described = [
             _describe(taxid, [nodes[row] for row in lineage], excluded)
             for taxid, lineage in zip(taxids, lineages, strict=True)
@@ -81,15 +80,12 @@ class Taxonomy:
             described, columns=["taxid", "taxon", "rank", "species_taxid", "species", "status"]
         )
 
-    def _clades(self, exclude_clades: str) -> set[int]:
-        names = comma_list(exclude_clades)
+    def _clades(self, names: list[str]) -> set[int]:
         taxids = self.find(names)
         known = self.nodes.index.get_indexer(pd.Index(taxids)) >= 0
         # A pruned taxonomy may well lack one of the usual clades.
         absent = [
-            name
-            for name, ok in zip(names, known, strict=True)
-            if not ok and name not in comma_list(EXCLUDED_CLADES)
+            name for name, ok in zip(names, known, strict=True) if not ok and name not in EXCLUDED_CLADES
         ]
         if absent:
             raise InputError(

@@ -65,6 +65,11 @@ def test_a_new_fit_removes_the_old_test(fitted, simulated, tmp_path):
         ({"group": list("abbb")}, {}, "unreplicated.*'a' has 1"),
         ({"group": list("aaAA")}, {}, "no comparison"),
         ({"group": list("aabb"), "batch": list("xxyy")}, {"covariates": "batch"}, "confounded.*'batch'"),
+        (
+            {"group": list("aabb"), "batch": list("xxyy"), "site": list("pqpq")},
+            {"covariates": ["batch", "site"]},
+            "confounded.*'batch'",
+        ),
         ({"group": list("aaabbb"), "dose": [1, 1, 1, 5, 5, 5]}, {"numeric_covariates": "dose"}, "confounded"),
         (
             {"group": list("abababab"), "age": [3, 3, 5, 5, 6, 7, 8, 9]},

@@ -26,10 +26,13 @@ class Contrast(NamedTuple):
         return np.select([groups == self.group, other], [1.0, 0.0], np.nan)
 
 
-def parse_contrast(text: str | None, groups: pd.Series) -> Contrast:
+def parse_contrast(text: str | None, groups: pd.Series, reference: str | None = None) -> Contrast:
     names = {name.casefold(): name for name in sorted(groups.dropna().unique())}
+    if text is None and reference is not None and reference.casefold() not in names:
+        raise InputError(f"--reference is '{reference}'", fix=f"Give one of {listing(names.values(), 10)}")
     if text is None and len(names) == 2:
-        against, group = sorted(names, key=lambda name: name not in _CONTROLS)
+        baselines = _CONTROLS if reference is None else {reference.casefold()}
+        against, group = sorted(names, key=lambda name: name not in baselines)
         return Contrast(names[group], names[against])
     parts = [text] if text is None or text.casefold() in names else text.split(":")
     found = [names.get((part or "").strip().casefold()) for part in parts]

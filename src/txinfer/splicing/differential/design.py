@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
-from txinfer.core.settings import comma_list
 from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
 from txinfer.core.tables import find_column
 from txinfer.splicing.settings import DesignSettings
@@ -103,7 +102,7 @@ def read_groups(
 def read_design(sheet: Path, fitted: Sequence[str], settings: DesignSettings) -> Design:
     if settings.group is None:
         raise InputError("Nothing says which groups to compare", fix="Give --group, a column of the sheet")
-    factors, numeric = comma_list(settings.covariates), comma_list(settings.numeric_covariates)
+    factors, numeric = settings.covariates or [], settings.numeric_covariates or []
     table, left_out = read_groups(sheet, fitted, [settings.group, *factors, *numeric])
     for column, cells in table.items():
         if (empty := cells.isin(["", "NA"])).any():

@@ -75,4 +75,6 @@ def _parse(cell: str, annotation: Any, folder: Path) -> Any:
     kind = next(iter(get_args(annotation)), annotation)
     if kind is bool:
         return _SWITCHES[cell.lower()]
+    if kind == list[str]:
+        return [cell]
     return folder / Path(cell).expanduser() if kind is Path else kind(cell)

@@ -12,7 +12,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
-from txinfer.core.settings import comma_list
 from txinfer.core.sheets import read_frame
 from txinfer.core.tables import find_column, first_row, read_table
 from txinfer.trophic.model.ensemble import Rows
@@ -131,8 +130,7 @@ def read_labelled(
         f"under {settings.min_pfams} Pfams above zero": np.count_nonzero(table.values, axis=1)
         < settings.min_pfams,
         **{
-            f"fails {rule}": ~_passes(facts, rule, settings.labels or path)
-            for rule in comma_list(settings.require)
+            f"fails {rule}": ~_passes(facts, rule, settings.labels or path) for rule in settings.require or []
         },
     }
     if settings.min_row_coverage:

@@ -65,7 +65,7 @@ def write_tpm(
     lca: Annotation,
     hits: Hits,
     taxonomy: Taxonomy,
-    exclude_clades: str,
+    exclude_clades: list[str] | None,
     threads: int | None,
 ) -> None:
     pfams = sorted(hits.searched or (f"PF{number:05d}" for number in hits.rows["pfam"].unique()))
@@ -116,7 +116,12 @@ def write_tpm(
 
 
 def _bin_contigs(
-    file: CountFile, lca: Annotation, hits: Hits, pfams: list[str], taxonomy: Taxonomy, exclude_clades: str
+    file: CountFile,
+    lca: Annotation,
+    hits: Hits,
+    pfams: list[str],
+    taxonomy: Taxonomy,
+    exclude_clades: list[str] | None,
 ) -> _Bins:
     contigs = file.contigs()
     taxon, taxids = pd.factorize(best_taxa(contigs, file.path, lca, taxonomy))
