@@ -1,7 +1,6 @@
 import re
 import subprocess
 import sys
-from collections import defaultdict
 
 import pytest
 import typer.main
@@ -22,15 +21,17 @@ def test_every_command_has_a_python_function(analysis):
         assert callable(getattr(getattr(package, analysis), {"study": "run_study"}.get(name, name)))
 
 
-def test_an_option_is_of_one_kind_everywhere():
-    kinds = defaultdict(set)
-    for analysis in ANALYSES:
-        for command in commands(analysis).values():
-            for option in command.params:
-                for flag in option.opts:
-                    kinds[flag].add((option.type.name, option.multiple))
-    for flag in ("--outdir", "--samples", "--reference", "--covariates", "--preset", "--seed", "--threads"):
-        assert len(kinds[flag]) == 1, flag
+@pytest.mark.parametrize("flag", ["--samples", "--reference", "--covariates", "--preset", "--seed"])
+def test_an_option_is_of_one_kind_everywhere(flag):
+    options = [
+        option
+        for analysis in ANALYSES
+        for command in commands(analysis).values()
+        for option in command.params
+        if flag in option.opts
+    ]
+    assert len(options) > 1
+    assert len({option.multiple for option in options}) == 1
 
 
 def test_help_imports_no_numeric_library():

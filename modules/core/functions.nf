@@ -1,3 +1,5 @@
+include { quoted } from './task'
+
 // Under the strict parser every command-line parameter is a string, and 'false' would be true.
 def isOn(value) {
     def text = "${value}".toLowerCase()
@@ -7,21 +9,11 @@ def isOn(value) {
     return text == 'true'
 }
 
-def quoted(value) {
-    return "'" + "${value}".replace("'", "'\\''") + "'"
-}
-
 // Parameters as the commands' options. Unset ones are left out, so defaults live in Python alone.
 def options(values, switches) {
     def given = values.findAll { _name, value -> value != null }.collect { name, value -> "--${name.replace('_', '-')}=${quoted(value)}" }
     def on = switches.findAll { _name, value -> isOn(value) }.collect { name, _value -> "--${name.replace('_', '-')}" }
     return (given + on).join(' ')
-}
-
-// A flag before each of some staged files; nothing if there is none.
-def flagged(flag, paths) {
-    def all = paths instanceof Path ? [paths] : paths
-    return all.collect { path -> "${flag} ${quoted(path)}" }.join(' ')
 }
 
 def mixed(channels) {

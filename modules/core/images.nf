@@ -1,12 +1,4 @@
-// A stage's image: a file for Apptainer, unless a registry is given, and otherwise a tag.
-// Without `localhost`, an engine that lacks the image would fetch a stranger's of that name.
-def image(name) {
-    def version = workflow.manifest.version
-    if (params.registry || !readsImageFiles()) {
-        return "${"${params.registry ?: 'localhost'}".replaceAll('/$', '')}/txinfer-${name}:${version}".toString()
-    }
-    return file("${params.images ?: projectDir.resolve('containers/images')}", glob: false).resolve("txinfer-${name}-${version}.sif").toString()
-}
+include { image ; readsImageFiles } from './task'
 
 // Before any work, since the last image may be needed only after hours. A registry is taken on trust.
 // Every run ends in `tables`.
@@ -21,10 +13,6 @@ def requireImages(names) {
         def command = "containers/build ${readsImageFiles() ? '--sif' : "--engine ${engine}"} ${missing.join(' ')}"
         error("${engine} finds no ${image(missing.first())}. In the txinfer folder, run `${command}`, or give ${readsImageFiles() ? '--images' : '--registry'}.")
     }
-}
-
-def readsImageFiles() {
-    return workflow.containerEngine in ['apptainer', 'singularity']
 }
 
 // Each of these would otherwise be ignored, or fail only once a job has waited its turn.

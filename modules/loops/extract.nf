@@ -1,5 +1,4 @@
-include { flagged } from '../core/functions'
-include { image } from '../core/images'
+include { flagged ; image } from '../core/task'
 
 process LOOPS_EXTRACT {
     label 'cohort'

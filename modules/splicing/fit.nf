@@ -1,4 +1,4 @@
-include { image } from '../core/images'
+include { image } from '../core/task'
 
 process SPLICING_FIT {
     tag "${shard.baseName}"

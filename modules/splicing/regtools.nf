@@ -1,4 +1,4 @@
-include { quoted } from '../core/functions'
+include { quoted } from '../core/task'
 
 process REGTOOLS {
     tag "${id}"

@@ -1,4 +1,4 @@
-include { image } from '../core/images'
+include { image } from '../core/task'
 
 process SPLICING_SIMULATE {
     label 'light'

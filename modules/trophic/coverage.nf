@@ -1,5 +1,4 @@
-include { quoted } from '../core/functions'
-include { image } from '../core/images'
+include { image ; quoted } from '../core/task'
 
 process TROPHIC_COVERAGE {
     label 'light'

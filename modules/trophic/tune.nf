@@ -1,5 +1,4 @@
-include { flagged ; quoted } from '../core/functions'
-include { image } from '../core/images'
+include { flagged ; image ; quoted } from '../core/task'
 
 process TROPHIC_TUNE {
     label 'learning'

@@ -94,9 +94,9 @@ def test_file_names_are_plain_and_distinct(first, second):
 @pytest.mark.parametrize("moves", [1, 2, 3, 4])
 def test_a_run_that_ends_while_its_files_move_says_so_and_can_be_repeated(tmp_path, monkeypatch, moves):
     write_run(tmp_path, "a", "old", "sub/b")
-    replace, left = Path.replace, iter(range(moves))
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(Path, "replace", lambda *paths: (next(left), replace(*paths)))
+    replace, left = Path.replace, list(range(moves))
+    with monkeypatch.context() as patch, pytest.raises(IndexError):
+        patch.setattr(Path, "replace", lambda *paths: (left.pop(), replace(*paths)))
         write_run(tmp_path, "a", "c", "sub/b")
     assert json.loads((tmp_path / "run.json").read_text())["unfinished"]
     assert set(contents(tmp_path).values()) <= {"a c sub/b"}

@@ -101,7 +101,7 @@ def test_repeats_annotation_columns_and_another_order(tmp_path):
     (tmp_path / "counts.csv").write_text("\n".join([*rows, "__no_feature,__no_feature,0,99,99"]))
     cohort = read(array=pd.concat([ARRAY, ARRAY[:1] + 1]), rnaseq=tmp_path / "counts.csv")
     assert cohort["rnaseq"].names == ["TP53", "SEPT2", "KRT5"]
-    assert cohort["rnaseq"].values.tolist() == [[6, 3, 2], [3, 1, 0]]
+    np.testing.assert_allclose(cohort["rnaseq"].values, [[6, 3, 2], [3, 1, 0]])
     assert cohort["array"].values[0, 0] == 6
     assert ("ESR1", "not on the other platform") in cohort["array"].left_out
 

@@ -95,7 +95,7 @@ def test_a_rerun_from_the_last_runs_junctions_keeps_them(simulated, tmp_path):
     [
         ("-k 0", "--clusters is 0"),
         ("-e nan", "--eta is nan"),
-        ("--preset old", "'default', 'published'"),
+        ("--preset old", "not one of 'default'"),
         ("--strand 3", "'xs'"),
     ],
 )

@@ -226,13 +226,14 @@ def write_matrix(frame: pd.DataFrame, target: Path) -> None:
     values = frame.to_numpy(np.float64)
     with target.open("w", encoding="utf-8") as stream:
         write_table(pd.DataFrame(columns=[frame.index.name, *frame.columns]), stream)
-        name_cell = csv.writer(stream, delimiter="\t", lineterminator="")
         for name, row in zip(frame.index, values, strict=True):
             cells = pa.array(row, from_pandas=True).cast(pa.string()).fill_null("NA")
-            name_cell.writerow([name, ""])
-            stream.write(
-                pc.binary_join(pa.ListArray.from_arrays([0, len(row)], cells), "\t")[0].as_py() + "\n"
-            )
+            numbers = pc.binary_join(pa.ListArray.from_arrays([0, len(row)], cells), "\t")[0].as_py()
+            stream.write(f"{_cell(str(name))}\t{numbers}\n")
+
+
+def _cell(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if re.search(r'["\t\r\n]', text) else text
 
 
 _Found = tuple[list[Any], int]
