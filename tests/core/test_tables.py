@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from txinfer.core import sources
 from txinfer.core.errors import InputError
 from txinfer.core.tables import first_row, read_result, read_table, write_matrix, write_table
 
@@ -107,3 +108,12 @@ def test_a_matrix_keeps_its_names_and_numbers(tmp_path):
     write_matrix(frame, tmp_path / "matrix.tsv")
     found = read_result(tmp_path / "matrix.tsv", {"gene": "string", "s\t2": "double"})
     pd.testing.assert_frame_equal(found.set_index("gene"), frame)
+
+
+def test_a_table_past_the_limit_is_refused_by_its_inflated_size(tmp_path, monkeypatch):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"a,b\n" * 1000))
+    monkeypatch.setattr(sources, "MOST_BYTES_READ_WHOLE", 4000)
+    assert len(read_table(tmp_path / "t.csv.gz", first_row(any), "a table")) == 1000
+    monkeypatch.setattr(sources, "MOST_BYTES_READ_WHOLE", 3999)
+    with pytest.raises(InputError, match="the limit"):
+        read_table(tmp_path / "t.csv.gz", first_row(any), "a table")

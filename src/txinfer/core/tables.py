@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from txinfer.core import delimited
 from txinfer.core.delimited import MOST_TITLE_ROWS, StartFinder
 from txinfer.core.errors import InputError
-from txinfer.core.sources import Source, open_source
+from txinfer.core.sources import Source, open_source, read_whole
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 BINARY_TABLES = (*_WORKBOOKS, ".parquet")
@@ -148,7 +148,7 @@ def read_table(
     more, and says how many lines came before it.
     """
     with open_source(source) as stream:
-        content = stream.read()
+        content = read_whole(source, stream)
         suffix, skipped = source.suffix.lower(), 0
         try:
             if suffix in _WORKBOOKS:

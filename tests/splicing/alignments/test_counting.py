@@ -182,6 +182,21 @@ def test_every_truncation_and_flipped_bit_is_caught(tmp_path):
         assert found.equals(expected)  # a time stamp or padding was hit
 
 
+@pytest.mark.parametrize("fault", [{"reference_start": -5}, {"cigarstring": "25M100N20M"}])
+def test_a_record_that_contradicts_itself_is_refused(tmp_path, fault):
+    whole = write(tmp_path / "a.bam", [read().replace("*\t*", "A" * 40 + "\t*")])
+    with (
+        pysam.AlignmentFile(whole) as source,
+        pysam.AlignmentFile(tmp_path / "b.bam", "wb", template=source) as target,
+    ):
+        (record,) = source
+        setattr(record, *next(iter(fault.items())))
+        target.write(record)
+    assert len(splicing.junctions(whole)) == 1
+    with pytest.raises(InputError, match="a record is malformed"):
+        splicing.junctions(tmp_path / "b.bam")
+
+
 def test_the_scanner_stays_inside_malformed_records(tmp_path):
     """Run as plain Python, where a read out of bounds raises."""
     write(

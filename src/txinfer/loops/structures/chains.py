@@ -11,7 +11,7 @@ import numpy as np
 
 from txinfer.core.arrays import Floats
 from txinfer.core.errors import InputError
-from txinfer.core.sources import open_source
+from txinfer.core.sources import open_source, read_whole
 from txinfer.loops.alphabet import AMINO_ACIDS
 from txinfer.loops.geometry.frame import LONGEST_STEP, SHORTEST_STEP
 
@@ -62,7 +62,7 @@ def structure_files(given: Sequence[Path]) -> list[Path]:
 def read_chains(file: Path) -> list[Chain]:
     """Of the first model, and at each atom's first location."""
     with open_source(file) as stream:
-        content = stream.read()
+        content = read_whole(file, stream)
     try:
         structure = gemmi.read_structure_string(content, format=gemmi.CoorFormat.Detect)
     except (RuntimeError, ValueError, IndexError) as error:

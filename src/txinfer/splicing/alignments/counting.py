@@ -58,8 +58,12 @@ def scan(data: bam.Bytes, rule: Rule, junctions: Any, awaited: Any, last: NDArra
     record = 0
     while record + bam.NAME <= len(data):
         end = record + 4 + bam.uint32(data, record)
-        contig = bam.int32(data, record + bam.CONTIG)
-        if bam.tags_start(data, record) > end or not -1 <= contig < rule.contigs:
+        contig, mates = bam.int32(data, record + bam.CONTIG), bam.int32(data, record + bam.MATE_CONTIG)
+        if (
+            bam.tags_start(data, record) > end
+            or min(contig, mates) < -1
+            or max(contig, mates) >= rule.contigs
+        ):
             return DAMAGED
         if end > len(data):
             break
@@ -90,7 +94,7 @@ def _count_alignment(
         return False
     position = bam.int32(data, record + bam.POSITION)
     strand = bam.ABSENT
-    anchor = left = 0
+    anchor = left = read_bases = 0
     intron_start = intron_end = -1
     # A junction is complete once its right anchor ends; a clip after the last operation ends the last.
     for index in range(operations + 1):
@@ -98,6 +102,7 @@ def _count_alignment(
         operation, length = code & 15, code >> 4
         if operation > bam.MISMATCH:
             return False
+        read_bases += length * (bam.USES_BASES >> operation & 1)
         if operation == bam.MATCH or operation == bam.EQUAL:
             anchor += length
             position += length
@@ -118,7 +123,9 @@ def _count_alignment(
             if operation != bam.INSERTION and operation != bam.SOFT_CLIP:
                 position += length
             anchor = 0
-    return True
+    bases = bam.uint32(data, record + bam.BASES)
+    is_unmapped = bool(bam.uint16(data, record + bam.FLAG) & bam.UNMAPPED)
+    return is_unmapped or (bam.int32(data, record + bam.POSITION) >= 0 and bases in (0, read_bases))
 
 
 @inner_kernel

@@ -8,7 +8,8 @@ from txinfer.core.kernels import inner_kernel
 Bytes = NDArray[np.uint8]
 
 MATCH, INSERTION, DELETION, SKIP, SOFT_CLIP, HARD_CLIP, PADDING, EQUAL, MISMATCH = range(9)
-PAIRED, MATE_UNMAPPED, REVERSE, MATE_REVERSE, FIRST, SECOND = 0x1, 0x8, 0x10, 0x20, 0x40, 0x80
+USES_BASES = sum(1 << operation for operation in (MATCH, INSERTION, SOFT_CLIP, EQUAL, MISMATCH))
+PAIRED, UNMAPPED, MATE_UNMAPPED, REVERSE, MATE_REVERSE, FIRST, SECOND = 0x1, 0x4, 0x8, 0x10, 0x20, 0x40, 0x80
 NOT_PRIMARY = 0x100 | 0x800
 
 # Offsets from the start of a record, whose first four bytes give the length of the rest.
