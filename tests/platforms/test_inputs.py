@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from txinfer import platforms
 from txinfer.core.errors import InputError
 from txinfer.platforms.inputs.cohort import read_cohort
-from txinfer.platforms.inputs.genes import gene_key
+from txinfer.platforms.inputs.genes import gene_key, read_gene_map
 from txinfer.platforms.methods.transformers import TrainingDistributionMatcher
 from txinfer.platforms.settings import DataSettings, GeneSettings
 
@@ -168,3 +168,14 @@ def test_labels_match_samples_that_r_has_renamed(training, cohort):
     assert "its class has under 3" in samples["status"][0]
     with pytest.raises(InputError, match="no sample has a value"):
         platforms.fit(array=training["array"], labels=labels)
+
+
+def test_names_that_stand_last_cost_no_sample(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b,gene\n5,6,TP53\n7,8,ESR1\n")
+    with pytest.raises(InputError, match="move 'gene' to the front"):
+        read(rnaseq=tmp_path / "t.csv")
+
+
+def test_a_gene_map_with_its_symbols_first(tmp_path):
+    (tmp_path / "map.csv").write_text("Gene Symbol,ID\nTP53,1_at\n")
+    assert read_gene_map(tmp_path / "map.csv")["1_AT"] == "TP53"

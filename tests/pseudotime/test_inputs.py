@@ -10,6 +10,7 @@ from txinfer import pseudotime
 from txinfer.core.errors import InputError
 from txinfer.pseudotime.inputs.panel import read_panel
 from txinfer.pseudotime.inputs.sources import read_expression
+from txinfer.pseudotime.inputs.tables import from_table
 from txinfer.pseudotime.markers import Kind, Marker
 from txinfer.pseudotime.settings import InputSettings, PanelSettings
 
@@ -187,3 +188,8 @@ def test_bad_panels(tmp_path, table, options, message):
     (tmp_path / "m.csv").write_text(table)
     with pytest.raises(InputError, match=message):
         read_panel(PanelSettings(markers=tmp_path / "m.csv" if table else None, **options))
+
+
+def test_a_row_of_totals_is_no_cell(tmp_path):
+    (tmp_path / "t.csv").write_text("cell,Gata3,Sox2\na,1,2\nb,3,0\nc,0,4\nTotal,4,6\n")
+    assert from_table(tmp_path / "t.csv", ["Gata3", "Sox2"]).values.tolist() == [[1, 3, 0], [2, 0, 4]]

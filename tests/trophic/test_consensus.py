@@ -111,3 +111,9 @@ def test_ways_of_writing_a_time(tmp_path, times):
 def test_faulty_designs(tmp_path, sheet, options, message):
     with pytest.raises(InputError, match=message):
         consensus(tmp_path, one_group(["Het", "Het"]), sheet, **options)
+
+
+def test_probabilities_as_a_spreadsheet_saves_them_break_a_tie(tmp_path):
+    chances = {"P Het": ["0,1", "0,1"], "P_MIX": ["0,5", "0,1"], "p_phot": ["0,4", "0,8"]}
+    row = consensus(tmp_path, one_group(["Mix", "Phot"], **chances)).consensus.iloc[0]
+    assert (row["consensus"], row["p_phot"]) == ("Phot", 0.6)

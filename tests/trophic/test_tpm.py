@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from txinfer import trophic
 from txinfer.core.errors import InputError
-from txinfer.trophic.quantify.annotations import read_hits
+from txinfer.trophic.quantify.annotations import read_hits, read_lca
+from txinfer.trophic.quantify.counts import CountFile
 
 TAXA = """tax_id,parent_id,rank,tax_name
 1,1,root,root
@@ -197,3 +198,10 @@ def test_sums_are_a_million_however_the_counts_come(tmp_path_factory, reads, ord
     pd.testing.assert_frame_equal(
         table, run(tmp_path_factory.mktemp("matrix"), counts={"counts": matrix}), check_dtype=False
     )
+
+
+def test_taxids_with_a_point_and_a_row_of_totals(tmp_path):
+    (tmp_path / "lca.tsv").write_text("a\t101.0\t1e-30\nb\t7.0\t0\n")
+    assert read_lca(tmp_path / "lca.tsv").rows["taxid"].tolist() == [101, 7]
+    (tmp_path / "s.csv").write_text("target_id,length,est_counts\na,500,3\nb,700,4\nTotal,1200,7\n")
+    assert [block.counts.sum() for block in CountFile(tmp_path / "s.csv", "s").blocks()] == [7]

@@ -22,14 +22,13 @@ from numpy.typing import NDArray
 from txinfer.core import delimited
 from txinfer.core.delimited import MOST_TITLE_ROWS, StartFinder
 from txinfer.core.errors import InputError
+from txinfer.core.numerals import parse_numbers
 from txinfer.core.sources import Source, open_source, read_whole
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 BINARY_TABLES = (*_WORKBOOKS, ".parquet")
 
 _ARROW_BLOCK = 1 << 24
-_NO_NUMBER = pa.array(["", "na", "n/a", "#n/a", "nan", "-nan", "null"])
-_NUMBER = r"^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|nan)$"
 # R writes 100000 as 1e+05 and spreadsheets add .0 or ,00; but 1.000 may mean a thousand, so it is refused.
 _WHOLE_NUMBER = r"^(\d{1,15}([.,]00?)?|\d([.,]\d+)?[eE]\+?(0?\d|1[0-4]))$"
 _GENE_ANNOTATION = re.compile(
@@ -95,28 +94,13 @@ class Table:
     ) -> NDArray[np.float64]:
         """[column, row]: numbers, from 0 up unless `signed`, with NaN where a cell is empty or NA."""
         cells = pa.concat_arrays([self.columns[column] for column in columns])
-        try:
-            numbers = cells.cast(pa.float64()).to_numpy()
-        except pa.ArrowInvalid:
-            numbers = _spelt_numbers(cells)
-        numbers = numbers.reshape(len(columns), len(self))
+        numbers = parse_numbers(cells).reshape(len(columns), len(self))
         faulty = np.isinf(numbers) | ((numbers < 0) & (not signed))
         cause = "is not a finite number" if signed else "is not a number of 0 or more"
         for index in np.flatnonzero(faulty.any(axis=1)).tolist():
             fix = "Write plain numbers, without units or separators of thousands"
             self.require(~faulty[index], columns[index], labels[index], cause, fix)
         return numbers
-
-
-def _spelt_numbers(cells: Any) -> NDArray[np.float64]:
-    """Numbers among NAs, or with decimal commas; infinity for what is neither."""
-    cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), _NO_NUMBER), "nan", cells)
-    with_comma = cells.filter(pc.match_substring(cells, ","))
-    # 1,250 may mean a thousand and more, unless another cell shows that the comma is the decimal mark.
-    may_be_thousands = pc.match_substring_regex(with_comma, r"^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
-    if not pc.all(may_be_thousands, min_count=0).as_py():
-        cells = pc.replace_substring(cells, ",", ".")
-    return pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "inf").cast(pa.float64()).to_numpy()
 
 
 def column_key(header: str) -> str:
@@ -129,10 +113,21 @@ def is_gene_annotation(header: str) -> bool:
     return bool(_GENE_ANNOTATION.fullmatch(column_key(header)))
 
 
+def is_total(name: str) -> bool:
+    """Does this name the row of sums that a spreadsheet puts below a table?"""
+    return column_key(name) in ("total", "totals", "grandtotal", "sum")
+
+
 def find_column(header: Sequence[str], *names: str) -> int | None:
     """The place of the first of these names that the header has."""
     keys = [column_key(cell) for cell in header]
     return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
+
+
+def respelt(header: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The header with our spelling of these columns."""
+    ours = {column_key(name): name for name in names}
+    return [ours.get(column_key(cell), cell) for cell in header]
 
 
 def read_table(

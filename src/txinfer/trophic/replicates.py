@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from txinfer.core.errors import InputError
+from txinfer.core.numerals import as_numbers
 from txinfer.core.sheets import read_frame
-from txinfer.core.tables import find_column
+from txinfer.core.tables import find_column, respelt
 from txinfer.trophic.modes import HET, MODES, PHOT, PROBABILITIES, parse_label
-from txinfer.trophic.tpm_table import SPECIES_COLUMNS
+from txinfer.trophic.tpm_table import FILTER_COLUMN, SPECIES_COLUMNS
 
 UNANIMOUS, MAJORITY, TIED, UNREPLICATED = "unanimous", "majority", "tied", "unreplicated"
 CONFLICT, NO_PREDICTION = "dropped: Het and Phot each over 25%", "no prediction"
@@ -37,7 +38,7 @@ _OURS = {
 def read_predictions(path: Path) -> pd.DataFrame:
     """Ours or MarPRISM's, with `prediction` as a mode or missing."""
     rows = read_frame(path, _PREDICTION_COLUMNS, "predictions.tsv, or MarPRISM's CSV")
-    header = list(rows.columns)
+    header = respelt(list(rows.columns), ["coverage", *PROBABILITIES, "status", "drivers", FILTER_COLUMN])
     header[find_column(header, "sample") or 0] = "sample"
     header[find_column(header, *_PREDICTION_COLUMNS) or 0] = "prediction"
     if (species := find_column(header, *SPECIES_COLUMNS, "taxid")) is not None:
@@ -51,11 +52,7 @@ def read_predictions(path: Path) -> pd.DataFrame:
             raise InputError(
                 f"'{label}' is no mode", file=path, row=int(str(line)), fix="Write Het, Mix, Phot or NA"
             )
-    numbers = {
-        name: pd.to_numeric(rows[name], errors="coerce")
-        for name in ("coverage", *PROBABILITIES)
-        if name in rows
-    }
+    numbers = {name: as_numbers(rows[name]) for name in ("coverage", *PROBABILITIES) if name in rows}
     return rows.assign(prediction=rows["prediction"].map(modes), **numbers).reset_index(drop=True)
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from txinfer.core.blocks import LargeTable
 from txinfer.core.errors import InputError, listing
 from txinfer.core.sheets import SAMPLE_COLUMNS, plain_spaces
-from txinfer.core.tables import Table, column_key, find_column
+from txinfer.core.tables import Table, column_key, find_column, respelt
 from txinfer.trophic.pfams import pfam_of
 
 NO_PFAM = "no_pfam"
@@ -81,6 +81,7 @@ def find_header(rows: Iterable[list[str]]) -> int | None:
 def read_tpm(path: Path, wanted: Iterable[str] | None = None) -> TpmTable:
     """Two versions of one Pfam are added up."""
     source = LargeTable(path, find_header, _EXPECTED)
+    source.first = respelt(source.first, [NO_PFAM, UNSEARCHED, FILTER_COLUMN])
     pfams = None if wanted is None else list(dict.fromkeys(wanted))
     listed = [pfam for pfam in map(pfam_of, source.first) if pfam]
     parts = []

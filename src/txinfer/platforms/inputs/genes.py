@@ -12,6 +12,8 @@ _DAY_FIRST = re.compile(r"0?(\d{1,2})[-. ]+(MAR|SEP|DEC|OCT)T?(?:-\d{2,4})?")
 _MONTH_FIRST = re.compile(r"(MAR|SEP|DEC|OCT)-0?(\d{1,2})")
 _ISO_DATE = re.compile(r"\d{4}-(03|09|10|12)-0?(\d{1,2})(?: 00:00:00)?")
 _RENAMED = re.compile(r"(SEPT|MARCH|MARC)(\d{1,2})")
+_SYMBOL_COLUMNS = ("gene symbol", "symbol", "gene name", "hgnc symbol", "gene", "gene assignment")
+_PROBE_COLUMNS = ("id", "id ref", "probe", "probe id", "probe set id")
 _MONTHS = {"03": "MAR", "09": "SEP", "10": "OCT", "12": "DEC"}
 _TODAY = {"SEP": "SEPTIN", "SEPT": "SEPTIN", "MAR": "MARCHF", "MARCH": "MARCHF", "MARC": "MTARC"}
 
@@ -37,21 +39,18 @@ def gene_key(name: str) -> str:
 
 
 def read_gene_map(path: Path) -> dict[str, str]:
-    """From the first column to that of symbols, or else the second. An id of several genes has none."""
+    """From the first column, or a later one of probes, to the symbols. An id of several genes has none."""
     starts = first_row(lambda cells: sum(map(bool, cells)) >= 2)
     table = read_table(path, starts, "a table of ids and genes", without_metadata)
     if len(table) < 2:
         raise InputError(
             "the map is empty", file=path, fix="Give a header, then an id and a gene in each row"
         )
-    symbols = (
-        find_column(
-            table.row(0), "gene symbol", "symbol", "gene name", "hgnc symbol", "gene", "gene assignment"
-        )
-        or 1
-    )
+    symbols = find_column(table.row(0), *_SYMBOL_COLUMNS)
+    ids = (find_column(table.row(0), *_PROBE_COLUMNS) or 0) if symbols == 0 else 0
+    symbols = 0 if ids else symbols or 1
     genes: dict[str, str] = {}
-    for probe, cell in zip(table.columns[0].to_pylist(), table.columns[symbols].to_pylist(), strict=True):
+    for probe, cell in zip(table.columns[ids].to_pylist(), table.columns[symbols].to_pylist(), strict=True):
         # Affymetrix's Gene ST arrays list transcripts, each as "accession // symbol // ...".
         gene = " /// ".join(dict.fromkeys(each.split(" // ")[" // " in each] for each in cell.split(" /// ")))
         if genes.setdefault(gene_key(probe), gene) != gene or "///" in gene:

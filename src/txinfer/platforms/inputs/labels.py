@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.numerals import as_numbers
 from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
 from txinfer.core.tables import find_column
 from txinfer.platforms.inputs.cohort import Cohort
@@ -71,8 +72,8 @@ class Labels:
 
     def numbers(self, name: str, cohort: Cohort) -> pd.Series:
         texts = self.column(name, "--numeric-covariates", cohort)
-        numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
-        if len(faulty := texts[texts.notna() & ~(numbers.abs() < float("inf"))]):
+        numbers = as_numbers(texts)
+        if len(faulty := texts[texts.notna() & numbers.isna()]):
             raise InputError(
                 f"'{faulty.iloc[0]}' is no number", file=self.file, column=name, fix="Write one, or NA"
             )

@@ -82,6 +82,12 @@ def read_named_table(source: Path | pd.DataFrame | pd.Series) -> NamedTable:
         last -= 1
     if first == last:
         raise InputError("no column holds numbers", file=source, fix=f"Give {_EXPECTED}")
+    if not is_text(0) and not _CORNER.search(column_key(header[0])) and last < len(header):
+        raise InputError(
+            f"the first column ('{header[0]}') holds numbers, which may be ids or values",
+            file=source,
+            fix=f"Call it 'id' if they are ids; otherwise move '{header[last]}' to the front",
+        )
     names = {header[at]: body.columns[at].to_pylist() for at in [*range(first), *range(last, len(header))]}
     kept = [at for at in range(first, last) if not _DETECTION.search(column_key(header[at]))]
     headers = [header[at] for at in kept]

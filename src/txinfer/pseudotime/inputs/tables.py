@@ -9,7 +9,7 @@ import pandas as pd
 from txinfer.core.blocks import LargeTable
 from txinfer.core.delimited import NUMBER, is_value, numbers_header
 from txinfer.core.errors import InputError, listing
-from txinfer.core.tables import find_column, is_gene_annotation
+from txinfer.core.tables import find_column, is_gene_annotation, is_total
 from txinfer.pseudotime.inputs.expression import Expression, find_genes
 
 CELL_COLUMNS = ("cell", "cell_id", "cell_name", "barcode", "cell_barcode")
@@ -37,9 +37,10 @@ def _cells_in_rows(table: LargeTable, genes: Sequence[str]) -> Expression:
     for block in table.blocks([*columns, named or 0] if (named or 0) not in columns else columns):
         names += block.columns[-1].to_pylist()
         values.append(block.amounts(range(len(genes)), spelt, signed=True))
+    cells = len(names) - (bool(names) and is_total(names[-1]))
     if named is None and (is_gene or (table.first[0] and 2 * len(set(names)) <= len(names))):
         names = [str(row + 1) for row in range(len(names))]
-    return Expression(str(table.path), names, spelt, np.concatenate(values, axis=1))
+    return Expression(str(table.path), names[:cells], spelt, np.concatenate(values, axis=1)[:, :cells])
 
 
 def _cells_in_columns(table: LargeTable, genes: Sequence[str], folded: set[str]) -> Expression:

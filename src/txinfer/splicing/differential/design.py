@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.numerals import as_numbers
 from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
 from txinfer.core.tables import find_column
 from txinfer.splicing.settings import DesignSettings
@@ -133,10 +134,7 @@ def read_design(sheet: Path, fitted: Sequence[str], settings: DesignSettings) ->
             fix="A covariate's levels have to span groups. Give an age or such in --numeric-covariates",
         )
     for name in factors:
-        if (
-            table[name].nunique() > len(table) / 2
-            and pd.to_numeric(table[name], errors="coerce").notna().all()
-        ):
+        if table[name].nunique() > len(table) / 2 and as_numbers(table[name]).notna().all():
             raise InputError(
                 "most samples have a number of their own, so as a factor it would leave them out of the test",
                 file=sheet,
@@ -174,7 +172,7 @@ def _groups(cells: pd.Series, reference: str | None, sheet: Path) -> list[str]:
 
 
 def _standardised(cells: pd.Series, sheet: Path) -> NDArray[np.float64]:
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float)
+    numbers = as_numbers(cells).to_numpy(float)
     if not np.isfinite(numbers).all():
         faulty = cells[~np.isfinite(numbers)].iloc[0]
         raise InputError(

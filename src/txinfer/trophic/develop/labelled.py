@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.numerals import as_numbers
 from txinfer.core.sheets import read_frame
 from txinfer.core.tables import find_column, first_row, read_table
 from txinfer.trophic.model.ensemble import Rows
@@ -223,7 +224,7 @@ def _passes(facts: pd.DataFrame, rule: str, file: Path) -> NDArray[np.bool_]:
             fix="Write it as in 'contamination<=50'",
         )
     cells = facts.iloc[:, place]
-    numbers = pd.to_numeric(cells, errors="coerce")
+    numbers = as_numbers(cells)
     if (faulty := numbers.isna() & ~cells.isin(["", "NA"])).any():
         raise InputError(
             f"'{cells[faulty].iloc[0]}' is no number", file=file, column=match[1], fix="Write plain numbers"

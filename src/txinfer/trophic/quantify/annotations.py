@@ -49,7 +49,7 @@ def read_lca(path: Path) -> Annotation:
 
     def starts(cells: Sequence[str]) -> bool:
         named = find_column(cells, *TAXID_COLUMNS) is not None
-        return named or (len(cells) > 1 and cells[1].isdigit() and not cells[0].startswith("#"))
+        return named or (len(cells) > 1 and _is_number(cells[1].lower()) and not cells[0].startswith("#"))
 
     source = LargeTable(path, first_row(starts), _LCA)
     taxid = find_column(source.first, *TAXID_COLUMNS)

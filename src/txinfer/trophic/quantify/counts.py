@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from txinfer.core.blocks import LargeTable
 from txinfer.core.errors import InputError, listing
 from txinfer.core.sheets import is_sheet_header, read_sheet
-from txinfer.core.tables import column_key, find_column, first_row
+from txinfer.core.tables import Table, column_key, find_column, first_row, is_total
 
 COUNTS_COLUMN = "counts"
 
@@ -54,7 +54,7 @@ class CountFile:
             raise InputError("the columns do not each name one sample", file=path, fix=f"Give {_COUNTS}")
 
     def contigs(self) -> Any:
-        blocks = self._source.blocks([self._ids, self._length])
+        blocks = self._rows([self._ids, self._length])
         ids = pa.chunked_array(
             [pa.concat_arrays(block.columns[:1]).cast(pa.large_string()) for block in blocks],
             pa.large_string(),
@@ -66,7 +66,7 @@ class CountFile:
     def blocks(self) -> Iterator[CountBlock]:
         columns = [self._ids, self._length, *self._counts]
         labels = [self._source.first[column] for column in columns]
-        for block in self._source.blocks(columns):
+        for block in self._rows(columns):
             amounts = block.amounts(range(1, len(columns)), labels[1:])
             block.require(amounts[0] > 0, 1, labels[1], "is no length", "Give each contig's length in bases")
             if self.lists_every_contig:
@@ -77,6 +77,11 @@ class CountFile:
             yield CountBlock(
                 block.columns[0].cast(pa.large_string()), amounts[0] / 1000, np.fmax(amounts[1:], 0)
             )
+
+    def _rows(self, columns: Sequence[int]) -> Iterator[Table]:
+        for block in self._source.blocks(columns):
+            ends_in_sums = len(block) > 0 and is_total(block.columns[0][-1].as_py())
+            yield block.select(np.arange(len(block)) < len(block) - ends_in_sums)
 
 
 def _is_header(cells: Sequence[str]) -> bool:
