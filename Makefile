@@ -3,7 +3,7 @@ PROFILE ?= apptainer
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: demo test lint install nf-test test-images test-slurm
+.PHONY: demo test lint install nf-test test-slow test-images test-slurm
 
 install: .venv/installed
 
@@ -17,6 +17,9 @@ demo: install
 
 test: install
 	$(PYTEST)
+
+test-slow: install
+	$(PYTEST) -m slow
 
 nf-test: install .nf-test/fixtures
 	nf-test test $(NF_TEST_FLAGS)

@@ -55,7 +55,7 @@ def test_the_test_profile_equals_the_command(nextflow, same_tables, simulated, c
     assert all((tmp_path / "out" / link).is_file() for link in links)
 
 
-@pytest.mark.parametrize("as_text", ["true", "false"])
+@pytest.mark.parametrize("as_text", [pytest.param("true", marks=pytest.mark.slow), "false"])
 def test_parameters_and_awkward_names_arrive_whole(nextflow, same_tables, simulated, tmp_path, as_text):
     folder = tmp_path / "my data's (é) [1]"
     folder.mkdir()
@@ -163,6 +163,7 @@ def test_faults_stop_the_run_before_any_work(nextflow, simulated, tmp_path, row,
 
 
 @pytest.mark.without_images
+@pytest.mark.slow
 def test_a_missing_program_is_reported_before_any_work(nextflow, simulated, tmp_path):
     (tmp_path / "path").mkdir()
     for folder in filter(Path.is_dir, map(Path, os.environ["PATH"].split(os.pathsep))):
@@ -174,6 +175,7 @@ def test_a_missing_program_is_reported_before_any_work(nextflow, simulated, tmp_
     assert "STAR is not on the PATH" in message
 
 
+@pytest.mark.slow
 def test_every_stub_runs(nextflow, star, tmp_path):
     sheet = write_sheet(tmp_path / "sheet.csv", [{"sample": "a", "fastq_1": "sheet.csv"}])
     assert len(nextflow("-stub", "--splicing", sheet, "--fasta", sheet)) == 9
@@ -241,6 +243,7 @@ def test_arabidopsis_from_reads(nextflow, same_tables, star, data, tmp_path):
     assert sum(each["path"].endswith("fastq.gz") for each in record["inputs"]) == 8
 
 
+@pytest.mark.slow
 def test_encode_abi1_from_alignments(nextflow, same_tables, data, tmp_path):
     folder = data / "alignments/encode_abi1"
     listed = pd.read_csv(folder / "input_bams.tsv", sep="	", names=["sample", "bam", "lineage"])
@@ -270,6 +273,7 @@ def test_encode_abi1_from_alignments(nextflow, same_tables, data, tmp_path):
     assert results.differential.loc[0, "gene_name"] == "ABI1"
 
 
+@pytest.mark.slow
 def test_gtex_cortex_against_lymphocytes(nextflow, data, tmp_path):
     folder = data / "splicing/gtex_chr10"
     rows = [

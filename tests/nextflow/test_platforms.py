@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from txinfer import platforms
 from txinfer.platforms.demo import prepare
@@ -16,6 +17,7 @@ def test_the_study_fans_out_and_equals_the_command(data, nextflow, same_tables, 
     assert results["methods"]["kappa"].min() > 0.6
 
 
+@pytest.mark.slow
 def test_differential_expression_finds_the_sex_linked_genes(data, nextflow, tmp_path):
     folder = data / "platforms/hapmap_matched"
     tables = "--array", folder / "array.tsv.gz", "--rnaseq", folder / "rnaseq_counts_argonne.tsv.gz"

@@ -74,6 +74,7 @@ def test_from_reads_to_the_planted_modes(nextflow, same_tables, sequenced, cruis
     pd.testing.assert_frame_equal(trophic.read_results(out).predictions, results.predictions)
 
 
+@pytest.mark.slow
 def test_lanes_single_ends_assembly_groups_and_an_empty_sample(nextflow, sequenced, tmp_path):
     folder, flags = sequenced
     junk = "".join(
@@ -104,6 +105,7 @@ def test_lanes_single_ends_assembly_groups_and_an_empty_sample(nextflow, sequenc
     assert results.predictions.query("species == 'Simulophaga vorax'")["prediction"].tolist() == ["Het"] * 3
 
 
+@pytest.mark.slow
 def test_the_real_contigs_profiles_and_taxonomy(nextflow, programs, data, real_model, tmp_path):
     folder, out = data / "trophic/upstream_of_tpm", tmp_path / "out/trophic"
     names = [
@@ -163,7 +165,7 @@ def test_the_real_contigs_profiles_and_taxonomy(nextflow, programs, data, real_m
     assert "has no profile for" in (out / "report.html").read_text()
 
 
-@pytest.mark.parametrize("as_text", ["true", "false"])
+@pytest.mark.parametrize("as_text", ["true", pytest.param("false", marks=pytest.mark.slow)])
 def test_from_a_tpm_table_in_the_output_folder(nextflow, same_tables, cruise, tmp_path, as_text):
     demo.run(cruise[0], tmp_path / "out/trophic", threads=1)
     table, sheet, model = tmp_path / "out/trophic/tpm.tsv", cruise[0] / "samples.tsv", cruise[0] / "model"
@@ -216,6 +218,7 @@ def test_building_a_model(nextflow, cruise, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_every_stub_runs(nextflow, sequenced):
     folder, flags = sequenced
     training = ["--trophic_training", folder / "reads.tsv", "--cultures", folder / "reads.tsv"]

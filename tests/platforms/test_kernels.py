@@ -8,13 +8,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 from sklearn.utils.estimator_checks import check_estimator
 
+from txinfer.platforms.learning.choice import Training
 from txinfer.platforms.learning.classifiers import Paths, kappa
 from txinfer.platforms.learning.components import principal_axes
 from txinfer.platforms.learning.forest import train_forest
 from txinfer.platforms.learning.lasso import largest_penalty, lasso_path
 from txinfer.platforms.methods import transformers as t
 from txinfer.platforms.methods.ranks import ranks_among, row_ranks
-from txinfer.platforms.settings import Classifier
+from txinfer.platforms.settings import Classifier, Platform
 from txinfer.platforms.statistics.linear import fit_genes
 
 seeds = st.integers(0, 10_000)
@@ -120,3 +121,14 @@ def test_principal_axes_are_the_singular_vectors(shape):
     values = np.random.default_rng(0).normal(3, 1, shape)
     centre, axes, _ = principal_axes(values, 4)
     assert np.abs(axes @ np.linalg.svd(values - centre)[2][:4].T) == pytest.approx(np.eye(4), abs=1e-8)
+
+
+def test_thinning_keeps_people_whole_and_every_class():
+    classes = np.repeat([0, 1, 2, -1], [600, 296, 4, 100])
+    people = np.arange(1000.0)[:, None]
+    training = Training(dict.fromkeys(Platform, people), np.tile(classes, 2), np.tile(np.arange(1000), 2))
+    thinned = training.thinned(500, seed=0)
+    assert np.bincount(thinned.classes + 1).tolist() == [50, 300, 148, 8]
+    assert np.vstack(list(thinned.samples.values())).ravel().tolist() == thinned.people.tolist()
+    assert set(np.bincount(thinned.people)) == {0, 2}
+    assert training.thinned(2000, seed=0) is training

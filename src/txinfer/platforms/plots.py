@@ -13,6 +13,7 @@ from txinfer.platforms.settings import Method, Platform
 
 _PLATFORMS = {Platform.ARRAY: BLUE, Platform.RNASEQ: ORANGE}
 _PALETTE = ("#000000", "#0b62a4", "#d55e00", "#009e73", "#cc79a7", "#7b5ea7", "#e69f00", "#56b4e9", "#8c6d31")
+_MOST_FOR_AXES = 1000
 _METHODS = dict(zip(Method, _PALETTE, strict=True))
 
 
@@ -21,7 +22,7 @@ def components(stages: Mapping[str, Floats], platforms: Sequence[str]) -> Figure
     """The first two principal components of the same samples at each stage."""
     figure, axes = panels(4, 1, len(stages), wspace=0.2)
     for panel, (title, values) in zip(axes, stages.items(), strict=True):
-        centre, directions, shares = principal_axes(values, 2)
+        centre, directions, shares = principal_axes(values[:: 1 + len(values) // _MOST_FOR_AXES], 2)
         scores = np.pad((values - centre) @ directions.T, ((0, 0), (0, 2 - len(shares))))
         for platform, colour in _PLATFORMS.items():
             if (own := np.array(platforms) == platform).any():

@@ -20,6 +20,7 @@ from txinfer.platforms.model import TOO_SPARSE, Model, is_full, profiled
 from txinfer.platforms.settings import FALLBACK_METHOD, Method, ModelSettings
 
 FEWEST_IN_A_CLASS = 3
+MOST_COMPARED = 1000  # samples; cross-validating a method costs their square
 _MOST_CLASSES = 100
 
 log = logging.getLogger(__name__)
@@ -64,11 +65,11 @@ def fit_model(
     )
     if labels is not None:
         is_chosen = settings.method is None and samples[used].dropna()["platform"].nunique() == 2
-        scores = _compare(
-            base, list(Method) if is_chosen else [base.method], training, settings, run, threads
-        )
+        tried = training.thinned(MOST_COMPARED, run.seed) if is_chosen else training
+        scores = _compare(base, list(Method) if is_chosen else [base.method], tried, settings, run, threads)
         base = replace(base, method=Method(scores["method"].iloc[0]))
         reason = "the best in cross-validation" if is_chosen else reason
+        reason += "" if tried is training else f" on {len(tried.classes):,} of the samples"
     normalizer, normalized = base.fit(values)
     if labels is not None and base.method is Method.RANK and not run.published:
         for platform in values.keys() - set(samples[used].dropna()["platform"]):

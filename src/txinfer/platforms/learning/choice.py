@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from txinfer.core.arrays import Floats, Ints
 from txinfer.platforms.learning.classifiers import Paths, Split, best_step, folds, kappa, losses
@@ -12,6 +13,8 @@ from txinfer.platforms.methods.normalizer import Normalizer, Samples
 from txinfer.platforms.settings import Classifier, Platform
 
 UNLABELLED = -1
+
+_FEWEST_KEPT = 10
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,18 @@ class Training:
     def splits(self, seed: int) -> list[Split]:
         """Places among the labelled samples."""
         return folds(self.classes[self.labelled], self.people[self.labelled], seed)
+
+    def thinned(self, most: int, seed: int) -> "Training":
+        """About `most` samples, with each class's share on each platform. A person stays or goes whole."""
+        if len(self.classes) <= most:
+            return self
+        platforms = np.array(self.platforms)
+        lots = pd.Series(np.random.default_rng(seed).random(self.people.max() + 1)[self.people])
+        strata = lots.groupby([self.classes, platforms])
+        quota = np.maximum(strata.transform("size") * most / len(lots), _FEWEST_KEPT)
+        kept = np.isin(self.people, self.people[strata.rank() <= quota])
+        samples = {name: values[kept[platforms == name]] for name, values in self.samples.items()}
+        return Training(samples, self.classes[kept], self.people[kept])
 
 
 class Score(NamedTuple):
