@@ -55,3 +55,14 @@ def test_a_write_that_fails_midway(txinfer, inputs, analysis, tmp_path):
     done = txinfer(*COMMANDS[analysis].split(), "-o", tmp_path / "out", cwd=inputs, preexec_fn=limit, code=1)
     assert "File too large" in done.stderr
     assert not any(tmp_path.iterdir())
+
+
+def test_no_worker_outlives_a_terminated_command():
+    """The worker shares the command's output, which so stays open while it lives."""
+    code = (
+        "import loky, signal, time; from txinfer.core.commands import _end_tidily\n"
+        "pool = loky.get_reusable_executor(1); pool.submit(int).result(); pool.submit(time.sleep, 40)\n"
+        "_end_tidily(signal.SIGTERM, None)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=30)
+    assert done.returncode == -signal.SIGTERM

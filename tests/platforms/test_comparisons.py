@@ -84,6 +84,14 @@ def test_confounding_is_an_error(cohort):
         platforms.test(array=cohort.array, labels=labels)
 
 
+@pytest.mark.parametrize("levels", [np.arange(120), np.arange(12) / 4])
+def test_an_amount_is_not_taken_for_categories(cohort, levels):
+    labels = cohort.labels.assign(rin=np.resize(levels, len(cohort.labels)))
+    tables = {"array": cohort.array, "rnaseq": cohort.rnaseq, "labels": labels}
+    with pytest.raises(InputError, match="--numeric-covariates"):
+        platforms.test(**tables, group="subtype", contrast="A:B", covariates="rin")
+
+
 def test_samples_that_cannot_be_used(cohort):
     labels = cohort.labels.replace({"A": "control", "B": "case", "C": "[Not Available]"})
     with_empty = platforms.test(rnaseq=cohort.rnaseq.assign(S001=0), labels=labels).set_index("gene")

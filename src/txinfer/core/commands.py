@@ -29,6 +29,10 @@ Threads = Annotated[
 
 def _end_tidily(number: int, _frame: object) -> None:
     """An exception would wait for the threads' jobs, which a scheduler does not."""
+    import multiprocessing
+
+    for worker in multiprocessing.active_children():
+        worker.terminate()
     discard_unfinished()
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from txinfer.core.errors import InputError, listing
+from txinfer.core.numerals import as_numbers
 from txinfer.core.tables import Table, column_key, find_column, first_row, read_table
 
 SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name")
@@ -16,6 +17,7 @@ SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name")
 # What R and spreadsheets leave in a cell without a file. A sample may still be called NA.
 _NO_FILE = {"", "na", "n/a", "nan", "none", "null", "-"}
 _LONGEST_NAME = 200
+_MOST_DOSES = 5
 _READS_FILE = re.compile(r"(?i)\.f(ast)?[aq](\.gz)?$")
 
 
@@ -88,6 +90,20 @@ def read_frame(sheet: Path | pd.DataFrame, known_columns: Sequence[str], expecte
     cells = {name: column[1:].to_pylist() for name, column in zip(header, table.columns, strict=True)}
     frame = pd.DataFrame(cells, index=table.lines[1:], dtype="str").apply(plain_spaces)
     return frame[(frame != frame.columns).any(axis=1) & ~frame.iloc[:, 0].str.startswith("#")]
+
+
+def refuse_amounts(cells: pd.Series, file: Path | str) -> None:
+    """For a covariate of categories, with one cell for each sample."""
+    numbers = as_numbers(cells.dropna())
+    levels = numbers.nunique()
+    is_measured = levels > _MOST_DOSES and (numbers % 1).any()
+    if numbers.notna().all() and (is_measured or levels > len(numbers) / 2):
+        raise InputError(
+            "many samples have a number of their own, so as a factor it would leave them out of the test",
+            file=file,
+            column=str(cells.name),
+            fix="Give an amount in --numeric-covariates; if these are names, put a letter before them",
+        )
 
 
 def plain_spaces(cells: pd.Series) -> pd.Series:

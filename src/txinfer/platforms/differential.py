@@ -95,7 +95,9 @@ def compare_groups(
         (~used).sum(),
         (genes["q_value"] < FDR).sum(),
     )
-    log.info("%s: %d and %d samples, with %d left out. Genes that differ: %d.", contrast, *sizes)
+    log.info(
+        "%s: %d and %d samples, with %d left out. Genes that differ: %d (q < %g).", contrast, *sizes, FDR
+    )
     for note in notes:
         log.info(note)
     return Tested(genes, samples[["sample", "platform", "group"]].assign(status=status), notes)

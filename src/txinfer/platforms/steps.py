@@ -214,7 +214,7 @@ def test(
         sheet = need(labels, "--group")
         groups = sheet.column(group, "--group", cohort)
         contrast = parse_contrast(comparison.contrast, groups, comparison.reference)
-        covariates = [sheet.column(name, "--covariates", cohort) for name in comparison.covariates or []]
+        covariates = [sheet.categories(name, cohort) for name in comparison.covariates or []]
         covariates += [sheet.numbers(name, cohort) for name in comparison.numeric_covariates or []]
         if run.published and len(cohort) > 1:
             method = method or Method.QN

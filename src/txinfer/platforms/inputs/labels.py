@@ -9,7 +9,7 @@ import pandas as pd
 
 from txinfer.core.errors import InputError, listing
 from txinfer.core.numerals import as_numbers
-from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
+from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame, refuse_amounts
 from txinfer.core.tables import find_column
 from txinfer.platforms.inputs.cohort import Cohort
 
@@ -69,6 +69,11 @@ class Labels:
                 listing(absent[:3]),
             )
         return pd.Series(values, samples, "str", header[place])
+
+    def categories(self, name: str, cohort: Cohort) -> pd.Series:
+        texts = self.column(name, "--covariates", cohort)
+        refuse_amounts(texts[~texts.index.duplicated()], self.file)
+        return texts
 
     def numbers(self, name: str, cohort: Cohort) -> pd.Series:
         texts = self.column(name, "--numeric-covariates", cohort)

@@ -24,6 +24,8 @@ _LASSO_STEPS = np.geomspace(1, 0.01, 30)
 
 # Costs at the far end of a path converge slowly, and cross-validation passes over them.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.(svm|linear_model)")
+# Its successor is only in scikit-learn 1.10 and later; pyproject.toml stops before 1.14, which drops it.
+warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
 
 
 class Linear(NamedTuple):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from txinfer.core.errors import InputError, listing
 from txinfer.core.numerals import as_numbers
-from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame
+from txinfer.core.sheets import SAMPLE_COLUMNS, read_frame, refuse_amounts
 from txinfer.core.tables import find_column
 from txinfer.splicing.settings import DesignSettings
 
@@ -134,13 +134,7 @@ def read_design(sheet: Path, fitted: Sequence[str], settings: DesignSettings) ->
             fix="A covariate's levels have to span groups. Give an age or such in --numeric-covariates",
         )
     for name in factors:
-        if table[name].nunique() > len(table) / 2 and as_numbers(table[name]).notna().all():
-            raise InputError(
-                "most samples have a number of their own, so as a factor it would leave them out of the test",
-                file=sheet,
-                column=name,
-                fix="Give an amount in --numeric-covariates; if these are names, put a letter before them",
-            )
+        refuse_amounts(table[name], sheet)
     sizes = ", ".join(
         f"{name} ({size})" for name, size in zip(groups, np.bincount(design.group), strict=True)
     )

@@ -58,7 +58,8 @@ def write_differences(fit: Path, design: Design, folder: Path) -> None:
     samples["status"] = [TESTED] * len(groups) + list(design.left_out.values())
     write_table(samples.sort_values("sample"), folder / tables.TESTED_SAMPLES)
     log.info(
-        "Genes tested: %d; %d have one transcript. Different at a false discovery rate of %.0f%%: %d.",
+        "Genes tested: %d. Untested, with one transcript: %d. "
+        "Different at a false discovery rate of %.0f%%: %d.",
         (table["status"] == TESTED).sum(),
         (table["status"] == ONE_TRANSCRIPT).sum(),
         100 * tables.DISCOVERY_RATE,
