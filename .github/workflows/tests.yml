@@ -37,7 +37,7 @@ jobs:
         with:
           version: 24.10.0
       - run: sudo apt-get update && xargs sudo apt-get install -y --no-install-recommends <<<"$PROGRAMS"
-      - run: make test
+      - run: make test test-slow
 
   nf-test:
     runs-on: ubuntu-22.04

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from txinfer import loops
 from txinfer.loops import demo
@@ -6,6 +7,7 @@ from txinfer.loops import demo
 SMALL = "members = 1\nheld_out_fits = 1\nblocks = 1\nbatches = 25\n"
 
 
+@pytest.mark.slow
 def test_structures_to_a_model_a_comparison_and_a_sheets_shapes(nextflow, same_tables, data, tmp_path):
     folder = tmp_path / "it's here"
     demo.prepare(folder, seed=0)

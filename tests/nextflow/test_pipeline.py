@@ -147,11 +147,13 @@ def test_reruns_leave_nothing_stale_and_new_code_is_not_resumed(nextflow, simula
     ("row", "flags", "message"),
     [
         ({"bam": "absent.bam"}, [], "row 3, column 'bam': there is no file"),
-        ({"bam": "sheet.csv"}, ["--clusters", "0"], "--clusters is 0"),
-        ({"fastq_1": "sheet.csv"}, [], "Add --fasta"),
-        ({"bam": "sheet.csv"}, ["--group", "bam"], "unreplicated"),
+        pytest.param({"bam": "sheet.csv"}, ["--clusters", "0"], "--clusters is 0", marks=pytest.mark.slow),
+        pytest.param({"fastq_1": "sheet.csv"}, [], "Add --fasta", marks=pytest.mark.slow),
+        pytest.param({"bam": "sheet.csv"}, ["--group", "bam"], "unreplicated", marks=pytest.mark.slow),
         ({"bam": "sheet.csv"}, ["--gft", "genes.gtf"], "no parameter --gft"),
-        ({"bam": "sheet.csv"}, ["--min-anchor", "8"], "no parameter --min-anchor"),
+        pytest.param(
+            {"bam": "sheet.csv"}, ["--min-anchor", "8"], "no parameter --min-anchor", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_faults_stop_the_run_before_any_work(nextflow, simulated, tmp_path, row, flags, message):
@@ -287,6 +289,7 @@ def test_gtex_cortex_against_lymphocytes(nextflow, data, tmp_path):
 
 
 @pytest.mark.without_images
+@pytest.mark.slow
 def test_the_original_tools_as_stubs(nextflow, simulated):
     flags = ["--splicing", simulated / "samples.tsv", "--junction_tools", "original"]
     assert "Portcullis needs the genome" in nextflow(*flags, fails=True)

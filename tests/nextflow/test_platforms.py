@@ -5,6 +5,7 @@ from txinfer import platforms
 from txinfer.platforms.demo import prepare
 
 
+@pytest.mark.slow
 def test_the_study_fans_out_and_equals_the_command(data, nextflow, same_tables, tmp_path):
     folder = data / "platforms/brca_matched"
     tables = {"array": folder / "array.tsv.gz", "rnaseq": folder / "rnaseq_log.tsv.gz"}

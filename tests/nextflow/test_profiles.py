@@ -55,9 +55,16 @@ def test_a_killed_task_is_retried_with_more_memory_up_to_the_cap(nextflow, tmp_p
     ("profile", "flags", "message"),
     [
         ("apptainer", ["--images", "."], "run `containers/build --sif tables platforms`"),
-        ("", ["--max_memory", "8"], "--max_memory is '8'. Give it with its unit"),
-        ("", ["--queue", "short"], "--queue needs -profile slurm"),
-        ("", ["--registry", "localhost:5000"], "--registry needs one of the profiles"),
+        pytest.param(
+            "", ["--max_memory", "8"], "--max_memory is '8'. Give it with its unit", marks=pytest.mark.slow
+        ),
+        pytest.param("", ["--queue", "short"], "--queue needs -profile slurm", marks=pytest.mark.slow),
+        pytest.param(
+            "",
+            ["--registry", "localhost:5000"],
+            "--registry needs one of the profiles",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_run_that_would_be_misplaced_stops_before_any_work(nextflow, profile, flags, message):

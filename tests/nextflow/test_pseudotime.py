@@ -48,8 +48,16 @@ def test_data_sets_take_their_own_markers_or_the_parameters(nextflow, same_table
     ("sheet", "message"),
     [
         ("sample,expression\na,qpcr.tsv\n", "row 2: for 'a'. No marker is named"),
-        ("sample,expression,up,transients\na,qpcr.tsv,UP1,TRANSIENT7\n", "Name it 'transient'"),
-        ("sample,expression,markers\na,qpcr.tsv,absent.tsv\n", "there is no file absent.tsv"),
+        pytest.param(
+            "sample,expression,up,transients\na,qpcr.tsv,UP1,TRANSIENT7\n",
+            "Name it 'transient'",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "sample,expression,markers\na,qpcr.tsv,absent.tsv\n",
+            "there is no file absent.tsv",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_bad_sheet_stops_before_any_fit(nextflow, inputs, sheet, message):

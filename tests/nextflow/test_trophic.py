@@ -180,9 +180,13 @@ def test_from_a_tpm_table_in_the_output_folder(nextflow, same_tables, cruise, tm
     ("flags", "message"),
     [
         (["--trophic", "samples.tsv"], "Add --taxonomy"),
-        (["--trophic", "samples.tsv", "--taxonomy", "taxonomy", "--lca", "lca.tsv"], "Add --assembly"),
-        (["--trophic", "training.tsv"], "Give it as --tpm"),
-        (["--tpm", "training.tsv"], "trainingDataMarPRISM.csv"),
+        pytest.param(
+            ["--trophic", "samples.tsv", "--taxonomy", "taxonomy", "--lca", "lca.tsv"],
+            "Add --assembly",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(["--trophic", "training.tsv"], "Give it as --tpm", marks=pytest.mark.slow),
+        pytest.param(["--tpm", "training.tsv"], "trainingDataMarPRISM.csv", marks=pytest.mark.slow),
     ],
 )
 def test_faults_stop_the_run_before_any_work(nextflow, cruise, flags, message):
@@ -191,6 +195,7 @@ def test_faults_stop_the_run_before_any_work(nextflow, cruise, flags, message):
     )
 
 
+@pytest.mark.slow
 def test_building_a_model(nextflow, cruise, tmp_path):
     table = pd.read_csv(cruise[0] / "training.tsv", sep="\t")
     table[:70].to_csv(tmp_path / "training.csv", index=False)
