@@ -205,6 +205,7 @@ def test_lanes_of_single_end_fasta_and_fastq(nextflow, star, tmp_path):
     assert {"STAR", "multiqc"} <= set(pd.read_table(tmp_path / "out/pipeline_info/versions.tsv")["tool"])
 
 
+@pytest.mark.slow
 def test_arabidopsis_from_reads(nextflow, same_tables, star, data, tmp_path):
     folder, out = data / "alignments/arabidopsis", tmp_path / "out/splicing"
     runs = ["SRR446031", "SRR446039", "SRR446043", "SRR446027"]
