@@ -17,8 +17,6 @@ from txinfer.core.tables import read_result
 from txinfer.core.work import folder_or_scratch
 from txinfer.loops import settings as kinds
 
-__all__ = ["Prediction", "compare", "evaluate", "extract", "predict", "train"]
-
 _TEXT = dict.fromkeys(["sample", "id", "chain", "given", "cdr3", "residue", "status"], "string")
 
 

@@ -12,10 +12,8 @@ from txinfer.core.settings import RunSettings, Scale, Where, as_path, choose, fr
 from txinfer.core.work import folder_or_scratch
 from txinfer.platforms import settings as kinds
 from txinfer.platforms import steps
-from txinfer.platforms.steps import Results
+from txinfer.platforms.steps import Results as Results
 from txinfer.platforms.study import steps as study_steps
-
-__all__ = ["Results", "apply", "calibrate", "fit", "run_study", "test"]
 
 _READING = kinds.DataSettings, kinds.GeneSettings
 

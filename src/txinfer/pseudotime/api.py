@@ -11,10 +11,8 @@ import pandas as pd
 from txinfer.core.settings import Where, as_path, from_keywords
 from txinfer.pseudotime import steps
 from txinfer.pseudotime.inputs.sources import is_annotated
-from txinfer.pseudotime.results.files import Results
+from txinfer.pseudotime.results.files import Results as Results
 from txinfer.pseudotime.settings import FitSettings, InputSettings, OutputSettings, PanelSettings
-
-__all__ = ["Results", "fit", "place", "timings"]
 
 _FITTING = PanelSettings, InputSettings, FitSettings, OutputSettings
 

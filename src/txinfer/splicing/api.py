@@ -12,11 +12,11 @@ from txinfer.core.work import folder_or_scratch
 from txinfer.splicing.analysis import analyse, compare_groups
 from txinfer.splicing.cohort.inputs import InputFinder, find_inputs, sheet_inputs
 from txinfer.splicing.results.figures import write_plot
-from txinfer.splicing.results.tables import DIFFERENTIAL, TYPES, Results, read_results
+from txinfer.splicing.results.tables import DIFFERENTIAL, TYPES
+from txinfer.splicing.results.tables import Results as Results
+from txinfer.splicing.results.tables import read_results as read_results
 from txinfer.splicing.settings import CohortSettings, DesignSettings, JunctionSettings, ModelSettings
 from txinfer.splicing.strands import SYMBOLS
-
-__all__ = ["Results", "fit", "junctions", "plot", "read_results", "run", "test"]
 
 
 def junctions(

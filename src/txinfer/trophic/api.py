@@ -16,21 +16,8 @@ from txinfer.core.tables import read_result
 from txinfer.trophic import files, steps
 from txinfer.trophic import settings as kinds
 from txinfer.trophic.develop import steps as develop
-from txinfer.trophic.files import Results, read_results
-
-__all__ = [
-    "Results",
-    "consensus",
-    "coverage",
-    "evaluate",
-    "predict",
-    "read_results",
-    "run",
-    "select",
-    "tpm",
-    "train",
-    "tune",
-]
+from txinfer.trophic.files import Results as Results
+from txinfer.trophic.files import read_results as read_results
 
 Source = Where | pd.DataFrame
 

@@ -46,9 +46,9 @@ def read_gene_map(path: Path) -> dict[str, str]:
         raise InputError(
             "the map is empty", file=path, fix="Give a header, then an id and a gene in each row"
         )
-    symbols = find_column(table.row(0), *_SYMBOL_COLUMNS)
-    ids = (find_column(table.row(0), *_PROBE_COLUMNS) or 0) if symbols == 0 else 0
-    symbols = 0 if ids else symbols or 1
+    symbols, ids = (find_column(table.row(0), *names) for names in (_SYMBOL_COLUMNS, _PROBE_COLUMNS))
+    if symbols != 0 or not ids:  # the ids come first
+        symbols, ids = symbols or 1, 0
     genes: dict[str, str] = {}
     for probe, cell in zip(table.columns[ids].to_pylist(), table.columns[symbols].to_pylist(), strict=True):
         # Affymetrix's Gene ST arrays list transcripts, each as "accession // symbol // ...".

@@ -114,7 +114,7 @@ def read_design(sheet: Path, fitted: Sequence[str], settings: DesignSettings) ->
                 fix="Fill it in, or empty the sample's group",
             )
     groups = _groups(table[settings.group], settings.reference, sheet)
-    factors.sort(key=lambda name: -table[name].nunique())
+    factors = sorted(factors, key=lambda name: -table[name].nunique())
     table = table.sort_values(factors[0], kind="stable") if factors else table
     columns = [pd.get_dummies(table[name], dtype=float).to_numpy() for name in factors[1:]]
     columns += [_standardised(table[name], sheet)[:, None] for name in numeric]
